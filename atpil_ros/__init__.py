@@ -1,0 +1,1 @@
+"""Active third-person imitation learning (Klein et al., arXiv 2312.16365) for ROS 2."""

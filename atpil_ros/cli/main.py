@@ -1,0 +1,30 @@
+"""The `atpil` command."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from types import ModuleType
+
+from atpil_ros.errors import AtpilError
+
+COMMANDS: tuple[ModuleType, ...] = ()
+"""Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    parser = argparse.ArgumentParser(
+        prog="atpil", description="Active third-person imitation learning."
+    )
+    commands = parser.add_subparsers(title="commands", required=True, metavar="COMMAND")
+    for command in COMMANDS:
+        command.register(commands)
+    args = parser.parse_args(argv)
+    try:
+        args.run(args)
+    except AtpilError as error:
+        print(f"atpil: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("atpil: interrupted", file=sys.stderr)
+        return 130
+    return 0

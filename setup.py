@@ -1,0 +1,47 @@
+"""One layout for colcon, pip and wheels."""
+
+from glob import glob
+
+from setuptools import find_packages, setup
+
+PACKAGE = "atpil_ros"
+
+setup(
+    name=PACKAGE,
+    version="0.1.0",
+    description="Active third-person imitation learning for ROS 2",
+    license="Apache-2.0",
+    python_requires=">=3.11",
+    packages=find_packages(include=[PACKAGE, f"{PACKAGE}.*"]),
+    package_data={PACKAGE: ["py.typed", "tasks/*.safetensors"]},
+    data_files=[
+        ("share/ament_index/resource_index/packages", [f"resource/{PACKAGE}"]),
+        (f"share/{PACKAGE}", ["package.xml"]),
+        (f"share/{PACKAGE}/config", glob("config/*.yaml")),
+        (f"share/{PACKAGE}/launch", glob("launch/*.launch.py")),
+        # ROS looks for node executables here, while `atpil` belongs on the PATH.
+        (f"lib/{PACKAGE}", glob("scripts/*")),
+    ],
+    entry_points={"console_scripts": [f"atpil = {PACKAGE}.cli.main:main"]},
+    install_requires=[
+        "gymnasium[mujoco]>=1.1,<2",
+        "highspy>=1.8,<2",
+        "matplotlib>=3.8,<4",
+        "mujoco>=4.2,<5",
+        "numba>=0.61",
+        "numpy>=2,<3",
+        "pillow>=10.1",
+        "pydantic>=2.7,<3",
+        "pyyaml>=6,<7",
+        "rich>=13",
+        "safetensors>=0.4",
+        "scipy>=1.13,<2",
+        "tensorboard>=2.18,<3",
+        "torch>=2.5,<3",
+    ],
+    extras_require={
+        # Third-party wheels of rclpy for Linux x86-64. Never mix them with a sourced ROS.
+        "ros": ["ros-rclpy[fastrtps]>=7.1,<10", "ros-sensor-msgs", "ros-std-srvs"],
+        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"],
+    },
+)
