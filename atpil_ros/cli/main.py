@@ -5,9 +5,10 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
+from atpil_ros.cli import tabular
 from atpil_ros.errors import AtpilError
 
-COMMANDS: tuple[ModuleType, ...] = ()
+COMMANDS: tuple[ModuleType, ...] = (tabular,)
 """Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
 
 

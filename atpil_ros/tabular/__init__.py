@@ -1,0 +1,1 @@
+"""Imitation with known dynamics: grid worlds, feature matching and the paper's theorems."""
