@@ -1,5 +1,15 @@
 """The one exception that is shown to users without a traceback."""
 
+from collections.abc import Collection
+from difflib import get_close_matches
+
 
 class AtpilError(Exception):
     """A fault that the user can mend. The message names the thing, the cause and the way out."""
+
+
+def not_one_of(kind: str, given: str, known: Collection[str]) -> str:
+    """Word the message for a name that is not among the known ones."""
+    if close := get_close_matches(given, known, n=1):
+        return f"unknown {kind} '{given}'. Did you mean '{close[0]}'?"
+    return f"unknown {kind} '{given}'. Choose from: {', '.join(known)}."

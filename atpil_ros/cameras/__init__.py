@@ -1,0 +1,1 @@
+"""Perspectives and the rendering of frames."""

@@ -1,0 +1,1 @@
+"""The loop, PPO, discriminators, grounding and strategies. Nothing here imports ROS or MuJoCo."""

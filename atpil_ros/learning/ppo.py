@@ -1,0 +1,117 @@
+"""Proximal policy optimisation (Schulman et al., 2017) on episodes of one fixed length."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from atpil_ros.learning.networks import descend, mlp, tensor
+from atpil_ros.policy import Policy
+from atpil_ros.settings import PpoSettings
+from atpil_ros.tasks.task import Actor, Task, over_time
+
+SCALING_EPISODES = 64
+
+
+def advantages(rewards: Tensor, values: Tensor, discount: float, gae_lambda: float) -> Tensor:
+    """Return generalised advantages. All are (episode, step), and nothing follows the last step."""
+    errors = rewards + discount * nn.functional.pad(values[:, 1:], (0, 1)) - values
+    steps = torch.arange(rewards.shape[1])
+    weights = ((discount * gae_lambda) ** (steps[:, None] - steps).abs()).tril()
+    return errors @ weights
+
+
+class PPO:
+    """A Gaussian policy, and a value function that is also told the time."""
+
+    def __init__(self, task: Task, settings: PpoSettings, rng: np.random.Generator):
+        self._task, self._settings, self._rng = task, settings, rng
+        self._mean = mlp([task.observation_size, *settings.hidden, task.action_size], nn.Tanh)
+        self._value = mlp([task.observation_size + 1, *settings.hidden, 1], nn.Tanh)
+        self._log_std = nn.Parameter(torch.full((task.action_size,), settings.log_std))
+        with torch.no_grad():
+            for parameter in self._mean[-1].parameters():
+                parameter.mul_(0.01)
+        groups = [[*self._mean.parameters(), self._log_std], [*self._value.parameters()]]
+        self._optimiser = torch.optim.Adam([{"params": group} for group in groups], fused=True)
+        self._centre, self._spread = self._observation_scale()
+
+    def policy(self) -> Policy:
+        """Return the policy's mean, with the scaling of inputs and outputs folded in."""
+        layers = [
+            (layer.weight.detach().double().numpy(), layer.bias.detach().double().numpy())
+            for layer in self._mean
+            if isinstance(layer, nn.Linear)
+        ]
+        task = self._task
+        weight, bias = layers[0]
+        layers[0] = weight / self._spread, bias - weight @ (self._centre / self._spread)
+        weight, bias = layers[-1]
+        layers[-1] = weight * task.action_scale, bias * task.action_scale
+        return Policy(layers, np.full(task.action_size, task.action_limit))
+
+    def explorer(self, count: int) -> Actor:
+        """Return an actor that samples from the policy for `count` episodes."""
+        task, policy = self._task, self.policy()
+        noise = self._rng.standard_normal((count, task.horizon, task.action_size))
+        noise *= task.action_scale * self._log_std.detach().exp().numpy()
+        return lambda states, episodes, step: (
+            policy.unclipped(task.observe(states)) + noise[episodes, step]
+        )
+
+    def update(
+        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray, progress: float
+    ) -> dict[str, float]:
+        """Improve the policy from the explorer's episodes, `progress` (0 to 1) into training."""
+        settings = self._settings
+        rates = settings.learning_rate, settings.value_learning_rate
+        for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
+            group["lr"] = rate * (1 - progress)
+
+        columns = self._samples(states, actions, rewards)
+        batches = max(1, round(rewards.size / settings.batch_size))
+        for _ in range(settings.epochs):
+            order = torch.as_tensor(self._rng.permutation(rewards.size))
+            shuffled = (column[order].tensor_split(batches) for column in columns)
+            for inputs, taken, before, advantage, target in zip(*shuffled, strict=True):
+                ratio = (self._log_probability(inputs, taken) - before).exp()
+                clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+                gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
+                value_loss = nn.functional.mse_loss(self._value(inputs), target)
+                descend(self._optimiser, value_loss - gain)
+        return {"value_loss": value_loss.item(), "log_std": self._log_std.mean().item()}
+
+    @torch.no_grad()
+    def _samples(
+        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray
+    ) -> list[Tensor]:
+        """Return every step's input, action, log probability, advantage and value target."""
+        task, settings = self._task, self._settings
+        observations = (over_time(task.observe, states[:, :-1]) - self._centre) / self._spread
+        clock = torch.linspace(-1, 1, task.horizon).expand(len(states), -1)
+        inputs = torch.cat([tensor(observations), clock[..., None]], dim=-1)
+        taken = tensor(actions / task.action_scale)
+        values = self._value(inputs)[..., 0]
+        # Standardised, and a tenth of that so that values stay near 1. As episodes never end
+        # early, neither changes which policy is best.
+        scaled = tensor(0.1 * (rewards - rewards.mean()) / (rewards.std() + 1e-8))
+        advantage = advantages(scaled, values, settings.discount, settings.gae_lambda)
+        targets = (advantage + values)[..., None]
+        advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
+        columns = inputs, taken, self._log_probability(inputs, taken), advantage, targets
+        return [column.flatten(0, 1) for column in columns]
+
+    def _log_probability(self, inputs: Tensor, actions: Tensor) -> Tensor:
+        """Return the actions' log density, up to a constant."""
+        deviation = (actions - self._mean(inputs[..., :-1])) * (-self._log_std).exp()
+        return -0.5 * deviation.square().sum(-1) - self._log_std.sum()
+
+    def _observation_scale(self) -> tuple[np.ndarray, np.ndarray]:
+        """Measure the observations' mean and spread under random actions, each held for a while."""
+        task = self._task
+        pushes = self._rng.normal(0, 0.3 * task.action_scale, (3, SCALING_EPISODES, task.action_size))
+        states, _ = task.roll_out(
+            task.start(SCALING_EPISODES, self._rng),
+            lambda _states, _episodes, step: pushes[len(pushes) * step // task.horizon],
+        )
+        observations = over_time(task.observe, states)
+        return observations.mean(axis=(0, 1)), observations.std(axis=(0, 1)) + 1e-6

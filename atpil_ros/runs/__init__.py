@@ -1,0 +1,1 @@
+"""A run from start to end: its folder, its evaluation and its video."""

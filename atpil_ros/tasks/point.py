@@ -1,0 +1,90 @@
+"""Point (appendix D.1): a yellow chaser walks to a blue goal."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from types import MappingProxyType
+
+import numpy as np
+
+from atpil_ros.cameras.perspective import Renderer
+from atpil_ros.tasks.task import Task, in_disc
+
+ARENA = 5.0
+GOAL_RADIUS = 4.5
+PIXELS = 32
+MARKER = 0.625
+"""The side of the chaser's and the goal's square: two pixels."""
+
+
+class Point(Task):
+    horizon = 42
+    shift = 2
+    period = 0.1
+    joints = ("chaser_x", "chaser_y", "goal_x", "goal_y")
+    landmark_names = joints
+    fixed_landmarks = (2, 3)
+    observation_size = 5
+    action_size = 2
+    action_limit = 0.1
+    action_scale = 0.2
+    perspectives = ("top", "x", "y", "blank")
+    parts = ("chaser", "goal")
+    scenarios = MappingProxyType(
+        {
+            "easy": ["x", "y", "blank"],
+            "duplicate": ["x", "y", "blank"] * 3,
+            "adversarial": ["x", "y"] + ["blank"] * 6,
+        }
+    )
+
+    def start(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        return np.hstack([np.zeros((count, 2)), in_disc(GOAL_RADIUS, count, rng)])
+
+    def step(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        chaser = states[:, :2] + actions.clip(-self.action_limit, self.action_limit)
+        return np.hstack([chaser.clip(-ARENA, ARENA), states[:, 2:]])
+
+    def observe(self, states: np.ndarray) -> np.ndarray:
+        return np.column_stack([states[:, :2], _distance(states), states[:, 2:]])
+
+    def landmarks(self, states: np.ndarray) -> np.ndarray:
+        return states
+
+    def reward(self, actions: np.ndarray, next_states: np.ndarray) -> np.ndarray:
+        return -_distance(next_states)
+
+    def expert(self, observations: np.ndarray) -> np.ndarray:
+        """Equation 2: a full step towards the goal along each axis."""
+        return self.action_limit * np.sign(observations[:, 3:] - observations[:, :2])
+
+    def renderer(self, perspective: str, hide: Collection[str] = (), zoom: int = 1) -> Renderer:
+        hidden = self.parts if perspective == "blank" else hide
+        return _Painter(perspective, [part not in hidden for part in self.parts], PIXELS * zoom)
+
+
+def _distance(states: np.ndarray) -> np.ndarray:
+    return np.linalg.norm(states[:, 2:] - states[:, :2], axis=1)
+
+
+@dataclass
+class _Painter:
+    """Draws the top view, or its projection on one axis as a frame one pixel high.
+
+    A step is a third of a pixel, so each pixel shows how much of it is covered. Colours add up:
+    where the chaser is over the goal, the frame is white.
+    """
+
+    perspective: str
+    shown: list[bool]
+    pixels: int
+
+    def render(self, positions: np.ndarray) -> np.ndarray:
+        edges = np.linspace(-ARENA, ARENA, self.pixels + 1)
+        offsets = edges - positions.reshape(-1, 2, 2, 1)  # (frame, part, axis, edge)
+        cover = np.diff(offsets.clip(-MARKER / 2, MARKER / 2)) / (edges[1] - edges[0])
+        if self.perspective == "top":
+            parts = cover[:, :, 1, ::-1, None] * cover[:, :, 0, None, :]
+        else:
+            parts = cover[:, :, int(self.perspective == "y"), None, :]
+        chaser, goal = (parts[:, i] * shown for i, shown in enumerate(self.shown))
+        return np.rint(255 * np.stack([chaser, chaser, goal], axis=-1)).astype(np.uint8)
