@@ -6,6 +6,7 @@ from typing import TypeAlias
 import numpy as np
 
 from atpil_ros import selection
+from atpil_ros.errors import AtpilError
 from atpil_ros.tabular.evidence import Evidence
 from atpil_ros.tabular.mdp import Mdp
 from atpil_ros.tabular.perspectives import Perspectives
@@ -33,7 +34,7 @@ def information(mdp: Mdp, perspectives: Perspectives, rng: np.random.Generator) 
 
 def active_sim(mdp: Mdp, perspectives: Perspectives, rng: np.random.Generator) -> Strategy:
     """Sample by inverse similarity, which is the cosine between the perspectives' matrices."""
-    signatures = np.stack([matrix.ravel() for matrix in perspectives])
+    signatures = _stacked(perspectives).reshape(len(perspectives), -1)
     return _dissimilar(selection.cosine_similarities(signatures), rng)
 
 
@@ -44,7 +45,7 @@ def active_corr(mdp: Mdp, perspectives: Perspectives, rng: np.random.Generator) 
     matrices serve only to show it those episodes.
     """
     play = mdp.roll_out(mdp.random_policy(), PLAY_EPISODES, rng)
-    signatures = np.stack([(play @ matrix.T).ravel() for matrix in perspectives])
+    signatures = (_stacked(perspectives) @ play.T).reshape(len(perspectives), -1)
     return _dissimilar(selection.correlations(signatures), rng)
 
 
@@ -64,6 +65,15 @@ def _greedy(
         return int(np.argmax(scores >= scores.max() - 1e-9 * abs(scores.max())))
 
     return choose
+
+
+def _stacked(perspectives: Perspectives) -> np.ndarray:
+    if len({matrix.shape for matrix in perspectives}) > 1:
+        raise AtpilError(
+            "perspectives: similarity needs matrices of one shape; "
+            "pad them with zero rows, or use active_var or information"
+        )
+    return np.stack(perspectives)
 
 
 def _dissimilar(similarities: np.ndarray, rng: np.random.Generator) -> Strategy:

@@ -66,8 +66,8 @@ def theory_tables(results: dict[str, Any]) -> list[Table]:
             ),
         ),
         _table(
-            "Observation 1",
-            ["the worst policy that matches", "return"],
+            "Observation 1: the worst return a match allows",
+            ["matching", "return"],
             ([name.replace("_", " "), value] for name, value in results["observation_1"].items()),
         ),
     ]

@@ -58,6 +58,12 @@ def test_an_active_strategy_never_takes_a_blank(strategy):
     assert 0 not in choices(strategy, [np.zeros((1, 4)), *basis_with_copies()], 100)
 
 
+@pytest.mark.parametrize("strategy", ["active_sim", "active_corr"])
+def test_similarity_refuses_perspectives_of_different_shapes(strategy):
+    with pytest.raises(AtpilError, match="similarity needs matrices of one shape"):
+        choices(strategy, [np.eye(4), np.ones((1, 4))], 1)
+
+
 def test_a_demonstration_is_kept_through_the_chosen_perspective_only():
     evidence = Evidence([np.array([[1.0, 0]]), np.eye(2), np.array([[2.0, 0]])])
     evidence.watch(0, np.array([1, 7]))
