@@ -32,8 +32,8 @@ setup(
         "numpy>=2,<3",
         "pillow>=10.1",
         "pydantic>=2.7,<3",
-        "pyyaml>=6,<7",
         "rich>=13",
+        "ruamel.yaml>=0.18",
         "safetensors>=0.4",
         "scipy>=1.13,<2",
         "tensorboard>=2.18,<3",
@@ -42,6 +42,6 @@ setup(
     extras_require={
         # Third-party wheels of rclpy for Linux x86-64. Never mix them with a sourced ROS.
         "ros": ["ros-rclpy[fastrtps]>=7.1,<10", "ros-sensor-msgs", "ros-std-srvs"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "types-PyYAML"],
+        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff"],
     },
 )

@@ -8,7 +8,8 @@ Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(ge=0, le=1)]
-RosName = Annotated[str, Field(pattern=r"^[A-Za-z](_?[A-Za-z0-9])*$")]
+NAME = "[A-Za-z](_?[A-Za-z0-9])*"
+RosName = Annotated[str, Field(pattern=f"^{NAME}$")]
 
 
 class Section(BaseModel):
@@ -33,7 +34,7 @@ class Camera(Section):
 class PpoSettings(Section):
     hidden: Annotated[list[Count], Field(min_length=1)] = [64, 64]
     """Hidden layer sizes of the policy, and of the value function."""
-    rounds: Count = 4
+    rounds: Count = 6
     """Rounds of collecting and updating in each iteration."""
     episodes: Count = 64
     """Learner episodes in a round."""
@@ -58,7 +59,7 @@ class PpoSettings(Section):
 class GroundedSettings(Section):
     play_episodes: Annotated[int, Field(ge=20)] = 200
     """Episodes of play that the cameras film."""
-    encoder_steps: Count = 1500
+    encoder_steps: Count = 2000
     """Gradient steps for each camera's encoder."""
     blur: NonNegative = 1.0
     """Noise added to both sides of the discriminator, in units of the encoder's own error."""
@@ -66,7 +67,7 @@ class GroundedSettings(Section):
     """Gradient steps for each view's discriminator in a round."""
     learning_rate: Positive = 3e-3
     """The discriminators' learning rate."""
-    gradient_penalty: NonNegative = 0.1
+    gradient_penalty: NonNegative = 0.3
     """Weight of the penalty on the discriminators' slope."""
 
 
@@ -95,6 +96,8 @@ class Settings(Section):
     """Where networks that see pixels run. The small ones stay on the CPU with the simulator."""
     eval_episodes: Count = 500
     """Fresh episodes behind the closing score."""
+    namespace: Annotated[str, Field(pattern=f"^({NAME}(/{NAME})*)?$")] = ""
+    """The graph's ROS namespace. By default each run has its own, `atpil_<process id>`."""
     timeout: Positive = 30.0
     """Seconds that the learner waits for a silent node or camera before it gives up."""
     ppo: PpoSettings = PpoSettings()

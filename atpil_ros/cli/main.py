@@ -5,10 +5,11 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from atpil_ros.cli import tabular
+from atpil_ros.cli import evaluate, tabular, train
 from atpil_ros.errors import AtpilError
+from atpil_ros.interrupts import interruptible
 
-COMMANDS: tuple[ModuleType, ...] = (tabular,)
+COMMANDS: tuple[ModuleType, ...] = (train, evaluate, tabular)
 """Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
 
 
@@ -21,7 +22,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         command.register(commands)
     args = parser.parse_args(argv)
     try:
-        args.run(args)
+        with interruptible():
+            args.run(args)
     except AtpilError as error:
         print(f"atpil: {error}", file=sys.stderr)
         return 1

@@ -21,8 +21,8 @@ class Point(Task):
     shift = 2
     period = 0.1
     joints = ("chaser_x", "chaser_y", "goal_x", "goal_y")
-    landmark_names = joints
-    fixed_landmarks = (2, 3)
+    moving = ("chaser",)
+    fixed = ("goal",)
     observation_size = 5
     action_size = 2
     action_limit = 0.1

@@ -35,8 +35,8 @@ class Reacher(Task):
     shift = 5
     period = 0.02
     joints = ("joint0", "joint1", "target_x", "target_y")
-    landmark_names = ("elbow_x", "elbow_y", "fingertip_x", "fingertip_y", "target_x", "target_y")
-    fixed_landmarks = (4, 5)
+    moving = ("elbow", "fingertip")
+    fixed = ("goal",)
     observation_size = 10
     action_size = 2
     action_limit = 1.0

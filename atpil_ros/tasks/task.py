@@ -26,9 +26,12 @@ class Task(ABC):
     period: ClassVar[float]
     """Seconds per step."""
     joints: ClassVar[tuple[str, ...]]
-    landmark_names: ClassVar[tuple[str, ...]]
-    fixed_landmarks: ClassVar[tuple[int, ...]]
-    """The indices of those that cannot move during an episode."""
+    moving: ClassVar[tuple[str, ...]]
+    """The points of the robot that a camera could follow."""
+    fixed: ClassVar[tuple[str, ...]]
+    """The task's objects, which are placed anew for each episode and then stay put."""
+    axes: ClassVar[str] = "xy"
+    """The coordinates in which those points vary."""
     observation_size: ClassVar[int]
     action_size: ClassVar[int]
     action_limit: ClassVar[float]
@@ -56,7 +59,7 @@ class Task(ABC):
 
     @abstractmethod
     def landmarks(self, states: np.ndarray) -> np.ndarray:
-        """Return the visible state: the coordinates of the robot's parts and the task's objects."""
+        """Return the visible state: each coordinate of the moving points, then of the fixed."""
 
     @abstractmethod
     def reward(self, actions: np.ndarray, next_states: np.ndarray) -> np.ndarray:
@@ -69,6 +72,15 @@ class Task(ABC):
     @abstractmethod
     def renderer(self, perspective: str, hide: Collection[str] = (), zoom: int = 1) -> Renderer:
         """Return a renderer whose frames are `zoom` times the paper's height and width."""
+
+    @property
+    def landmark_names(self) -> list[str]:
+        return [f"{point}_{axis}" for point in self.moving + self.fixed for axis in self.axes]
+
+    @property
+    def moving_landmarks(self) -> int:
+        """How many of the landmarks, from the first, belong to moving points."""
+        return len(self.moving) * len(self.axes)
 
     def positions(self, states: np.ndarray) -> np.ndarray:
         return states[..., : len(self.joints)]

@@ -53,7 +53,7 @@ class SimulatedWorld:
         numbers, starts = self.begin(count)
         return numbers, self.task.roll_out(starts, self.task.follow(self.task.expert))[0]
 
-    def film(self, camera: str, numbers: Sequence[int], states: np.ndarray) -> np.ndarray:
+    def film(self, camera: str, numbers: Sequence[int | str], states: np.ndarray) -> np.ndarray:
         """Turn states (episode, time, state) into frames (episode, time, height, width, 3)."""
         positions = self.task.positions(states)
         frames = self._renderers[camera].render(np.concatenate(positions))

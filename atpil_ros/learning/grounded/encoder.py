@@ -1,73 +1,55 @@
 """From one camera's frames to the landmarks, learnt from the robot's own play."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import torch
 from torch import Tensor, nn
 
+from atpil_ros.learning.grounded.foreground import PATCH, PLACE, Foreground
 from atpil_ros.learning.networks import descend, mlp, tensor
 
 KEYPOINTS = 16
-BATCH = 48
-LEARNING_RATE = 1.5e-2
-CONTRAST = 32.0
-"""The pixel difference that the network sees as 1."""
-
-
-def moving_pixels(frames: np.ndarray) -> np.ndarray:
-    """Mark the pixels (height, width) that change more than the camera's noise explains."""
-    frames = frames.reshape(-1, *frames.shape[-3:])
-    swing = (frames.max(axis=0) - frames.min(axis=0)).max(axis=-1)
-    # The median pixel swings by noise alone, unless something has passed over most of the frame.
-    quiet = np.abs(np.diff(frames[:: max(1, len(frames) // 64)].astype(np.int16), axis=0))
-    return swing > 8 + 12 * np.median(quiet)
+BATCH = 64
+LEARNING_RATE = 2e-2
 
 
 class Encoder(nn.Module):
-    """Keypoints by spatial softmax, and from them each landmark and how sure it is."""
+    """Finds keypoints by spatial softmax, and from them each landmark and how sure it is.
 
-    window: Tensor
-    background: Tensor
+    Frames are (episode, time, height, width, 3), and landmarks (episode, time, landmark).
+    """
 
-    def __init__(self, frames: np.ndarray, landmarks: int, fixed: Sequence[int]):
-        """Crop to what moves in frames (episode, time, height, width, 3), and find the backdrop."""
+    def __init__(self, frames: np.ndarray, landmarks: np.ndarray, moving: int):
+        """Take sizes and scales from play. The first `moving` landmarks are those that move."""
         super().__init__()
-        rows, columns = moving_pixels(frames).nonzero()
-        window = [rows.min(), rows.max() + 1, columns.min(), columns.max() + 1]
-        self.register_buffer("window", torch.tensor(window))
-        background = np.median(self._crop(frames[:, -1]), axis=0)
-        self.register_buffer("background", tensor(background))
-        axes = (torch.linspace(-2, 2, size) for size in background.shape[:2])
-        self.grid = nn.Buffer(torch.cartesian_prod(*axes), persistent=False)
-        self.heatmaps = nn.Sequential(
-            nn.Conv2d(3, 16, 3, padding=1), nn.ReLU(inplace=True), nn.Conv2d(16, KEYPOINTS, 1)
-        )
-        self.head = mlp([3 * KEYPOINTS, 64, 64, 2 * landmarks], nn.SiLU)
-        self.shortcut = nn.Linear(3 * KEYPOINTS, 2 * landmarks)
-        self._fixed = list(fixed)
+        self.foreground = Foreground(frames)
+        self.attention = mlp([PATCH, 32, KEYPOINTS], nn.ReLU)
+        self.head = mlp([PLACE * KEYPOINTS, 96, 96, 2 * landmarks.shape[-1]], nn.SiLU)
+        self.shortcut = nn.Linear(PLACE * KEYPOINTS, 2 * landmarks.shape[-1])
+        self.centre = nn.Buffer(tensor(landmarks.mean(axis=(0, 1))))
+        self.spread = nn.Buffer(tensor(landmarks.std(axis=(0, 1))))
+        self._fixed = slice(moving, None)
 
-    def forward(self, crops: Tensor) -> tuple[Tensor, Tensor]:
-        """Return the landmarks, and the error that is to be expected in each."""
-        pixels = ((crops - self.background) / CONTRAST).permute(0, 3, 1, 2)
-        attention = (3 * self.heatmaps(pixels).flatten(2)).softmax(dim=-1)
-        features = torch.cat([(attention @ self.grid).flatten(1), 2 * attention.amax(dim=-1)], 1)
-        landmarks, log_error = (self.head(features) + self.shortcut(features)).chunk(2, dim=1)
-        return landmarks, log_error.exp() + 0.01
+    def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
+        """Return standardised landmarks, and the error that is to be expected in each."""
+        weights = (2 * self.attention(pixels[..., PLACE:])).transpose(1, 2).softmax(dim=-1)
+        keypoints = (weights @ pixels[..., :PLACE]).flatten(1)
+        found, log_error = (self.head(keypoints) + self.shortcut(keypoints)).chunk(2, dim=1)
+        return found, log_error.clamp(max=5).exp() + 0.01
 
     def fit(
         self, frames: np.ndarray, landmarks: np.ndarray, steps: int, rng: np.random.Generator
     ) -> None:
-        """Learn standardised landmarks (episode, time, landmark) from their frames."""
-        device = self.background.device
-        crops = torch.as_tensor(self._crop(frames), device=device).flatten(0, 1)
-        targets = tensor(landmarks).to(device).flatten(0, 1)
-        optimiser = torch.optim.AdamW(self.parameters(), betas=(0.9, 0.99), fused=True)
-        batches = torch.as_tensor(rng.integers(len(crops), size=(steps, BATCH)), device=device)
+        device = self.centre.device
+        pixels = torch.cat([self.foreground(episode) for episode in frames])
+        targets = (tensor(landmarks).to(device).flatten(0, 1) - self.centre) / self.spread
+        optimiser = torch.optim.AdamW(
+            self.parameters(), betas=(0.9, 0.99), weight_decay=0.05, fused=True
+        )
+        batches = torch.as_tensor(rng.integers(len(pixels), size=(steps, BATCH)), device=device)
         for step, batch in enumerate(batches):
             ramp = min(10 * (step + 1) / steps, 1 - step / steps)
             optimiser.param_groups[0]["lr"] = LEARNING_RATE * ramp
-            found, error = self(crops[batch])
+            found, error = self(pixels.index_select(0, batch))
             # Laplace likelihood, weighted so that the landmarks get a plain L1 gradient and hard
             # frames are not given up on.
             loss = ((found - targets[batch]).abs() / error + error.log()) * error.detach()
@@ -75,21 +57,18 @@ class Encoder(nn.Module):
 
     @torch.no_grad()
     def encode(self, frames: np.ndarray) -> np.ndarray:
-        """Return landmarks (episode, time, landmark) for frames (episode, time, height, width, 3).
+        """Return the landmarks.
 
-        A fixed landmark is read from the whole episode, above all from the frames that are sure of
-        it: an arm hides its goal exactly when it has reached it.
+        A fixed one is read from the whole episode, above all from the frames that are sure of it:
+        an arm hides its goal exactly when it has reached it.
         """
-        episodes = []
-        for crops in torch.as_tensor(self._crop(frames), device=self.background.device):
-            found, error = (part.cpu().double().numpy() for part in self(crops))
-            fixed = self._fixed
+        episodes, fixed = [], self._fixed
+        for episode in frames:
+            standard, error = self(self.foreground(episode))
+            found = (standard * self.spread + self.centre).cpu().double().numpy()
+            weights = error[:, fixed].cpu().numpy() ** -2
             found[:, fixed] = np.quantile(
-                found[:, fixed], 0.5, axis=0, weights=error[:, fixed] ** -2, method="inverted_cdf"
+                found[:, fixed], 0.5, axis=0, weights=weights, method="inverted_cdf"
             )
             episodes.append(found)
         return np.stack(episodes)
-
-    def _crop(self, frames: np.ndarray) -> np.ndarray:
-        top, bottom, left, right = self.window.tolist()
-        return np.ascontiguousarray(frames[..., top:bottom, left:right, :])

@@ -1,0 +1,139 @@
+"""Turns config files and `KEY=VALUE` overrides into checked settings, and back."""
+
+import sysconfig
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+from ruamel.yaml import YAML, YAMLError
+
+from atpil_ros.errors import AtpilError, not_one_of
+from atpil_ros.settings import Section, Settings
+
+ALL_NODES, PARAMETERS = "/**", "ros__parameters"
+ANY_NAME = "NAME"
+
+
+def load_settings(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Settings:
+    """Read a built-in config by name or a file by path, and apply overrides with dotted keys."""
+    return make_settings(_read(_locate(config)) | dict(overrides or {}))
+
+
+def make_settings(values: Mapping[str, Any]) -> Settings:
+    """Check values with dotted keys, and report every fault in one message."""
+    nested: dict[str, Any] = {}
+    for key, value in flatten(values).items():
+        *sections, name = key.split(".")
+        level = nested
+        for section in sections:
+            level = level.setdefault(section, {})
+            if not isinstance(level, dict):
+                raise AtpilError(f"'{section}' is given a value, so '{key}' cannot be set.")
+        level[name] = value
+    try:
+        return Settings.model_validate(nested)
+    except ValidationError as error:
+        raise AtpilError("\n".join(map(_explain, error.errors()))) from None
+
+
+def parse_overrides(assignments: Sequence[str], sign: str = "=") -> dict[str, Any]:
+    """Read `KEY=VALUE` strings. Values are YAML, as in a config file."""
+    overrides = {}
+    for assignment in assignments:
+        key, found, text = assignment.partition(sign)
+        if not found:
+            raise AtpilError(f"'{assignment}' sets nothing. Write it as KEY{sign}VALUE.")
+        overrides[key.strip()] = _parse(text, f"'{assignment}'")
+    return overrides
+
+
+def save_settings(settings: Settings, path: Path) -> None:
+    """Write every value, as a config file."""
+    YAML().dump({ALL_NODES: {PARAMETERS: settings.model_dump()}}, path)
+
+
+def flatten(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
+    """Turn nested mappings into one with dotted keys, as ROS names parameters."""
+    flat = {}
+    for key, value in values.items():
+        if isinstance(value, Mapping):
+            flat |= flatten(value, f"{prefix}{key}.")
+        else:
+            flat[f"{prefix}{key}"] = value
+    return flat
+
+
+def fields(section: type[Section] = Settings, prefix: str = "") -> Iterator[tuple[str, FieldInfo]]:
+    """Yield every setting's dotted key and declaration. `NAME` stands for a name of the user's."""
+    for name, field in section.model_fields.items():
+        if isinstance(field.default, Section):
+            yield from fields(type(field.default), f"{prefix}{name}.")
+        elif isinstance(field.default, dict):
+            yield from fields(get_args(field.annotation)[1], f"{prefix}{name}.{ANY_NAME}.")
+        else:
+            yield prefix + name, field
+
+
+def _locate(config: str | Path) -> Path:
+    if Path(config).is_file():
+        return Path(config)
+    # A checkout has them beside the package. pip and colcon put them under their prefix.
+    here = Path(__file__).resolve()
+    prefixes = [*here.parents[1:6], Path(sysconfig.get_path("data"))]
+    folders = [prefix / "share/atpil_ros/config" for prefix in prefixes]
+    if (here.parents[1] / "package.xml").exists():
+        folders = [here.parents[1] / "config"]
+    built_in = {path.stem: path for folder in folders[::-1] for path in folder.glob("*.yaml")}
+    if str(config) not in built_in:
+        raise AtpilError(
+            f"there is no config file '{config}'. "
+            f"Give a path, or one of: {', '.join(sorted(built_in))}."
+        )
+    return built_in[str(config)]
+
+
+def _read(path: Path) -> dict[str, Any]:
+    match _parse(path, str(path)):
+        case {"/**": {"ros__parameters": dict(values), **beside}, **others} if values:
+            if stray := [*beside, *others]:
+                raise AtpilError(
+                    f"{path}: '{stray[0]}' would be ignored. "
+                    f"Indent every setting under '{ALL_NODES}:' and '{PARAMETERS}:'."
+                )
+            return flatten(values)
+    raise AtpilError(
+        f"{path} sets nothing. All nodes share one set of values, so a config begins with "
+        f"'{ALL_NODES}:', then '{PARAMETERS}:' indented under it, then the settings under that."
+    )
+
+
+def _parse(source: str | Path, name: str) -> Any:
+    try:
+        # YAML 1.2, in which 1e-4 is a number and y is a name.
+        return YAML(typ="safe", pure=True).load(source)
+    except (YAMLError, OSError, ValueError) as error:
+        raise AtpilError(f"cannot read {name} as YAML: {error}") from None
+
+
+def _explain(fault: Mapping[str, Any]) -> str:
+    place = [str(part) for part in fault["loc"]]
+    key = ".".join(place)
+    match fault["type"]:
+        case "extra_forbidden":
+            while isinstance(fault["input"], dict):
+                name, value = next(iter(fault["input"].items()))
+                key, fault = f"{key}.{name}", {"input": value}
+            name = place[1] if len(place) > 2 else ANY_NAME
+            return not_one_of("setting", key, [k.replace(ANY_NAME, name) for k, _ in fields()])
+        case "missing":
+            return f"setting '{key}' is needed."
+        case "string_pattern_mismatch":
+            return (
+                f"'{fault['input']}' cannot be part of a topic's name. "
+                "Begin with a letter, and use only letters, digits and single underscores."
+            )
+        case "model_type" | "dict_type":
+            return f"'{key}' is a group of settings, but is given the value {fault['input']!r}."
+    return f"setting '{key}' is {fault['input']!r}, but {fault['msg'].removeprefix('Input ')}."

@@ -1,0 +1,60 @@
+"""A small discriminator for each view, on readings in place of pixels."""
+
+import numpy as np
+from torch import Tensor
+from torch.nn.functional import softplus
+
+from atpil_ros.learning.grounded.classifier import PairClassifier, pairs
+from atpil_ros.learning.grounded.grounding import GroundedView
+from atpil_ros.learning.interfaces import Episodes
+from atpil_ros.settings import GroundedSettings
+from atpil_ros.tasks.task import Task, over_time
+
+
+class GroundedDiscriminator:
+    """Compares encoded demonstrations with the learner's states, passed through a view model."""
+
+    needs_frames = False
+
+    def __init__(
+        self,
+        task: Task,
+        views: dict[str, GroundedView],
+        settings: GroundedSettings,
+        rng: np.random.Generator,
+    ):
+        self._task, self._views, self._settings, self._rng = task, views, settings, rng
+        self._classifiers: dict[str, PairClassifier] = {}
+        self._latest: tuple[Episodes, dict[str, Tensor]] | None = None
+
+    def watch(self, view: str, frames: np.ndarray) -> None:
+        if view not in self._views:
+            return
+        if view not in self._classifiers:
+            self._classifiers[view] = PairClassifier(self._views[view].model.noise, self._settings)
+        self._classifiers[view].add(pairs(self._views[view].read(frames), self._task.shift))
+
+    def update(self, learner: Episodes) -> dict[str, float]:
+        return {
+            f"accuracy/{view}": classifier.fit(
+                self._imagine(learner)[view].flatten(0, 1), self._settings.steps
+            )
+            for view, classifier in self._classifiers.items()
+        }
+
+    def rewards(self, learner: Episodes, view: str) -> np.ndarray:
+        """Return -log D, where D = sigmoid(logit) is the probability of *learner*."""
+        if view not in self._classifiers:
+            return np.full(learner.actions.shape[:2], np.log(2))
+        return softplus(-self._classifiers[view].logits(self._imagine(learner)[view])).numpy()
+
+    def _imagine(self, learner: Episodes) -> dict[str, Tensor]:
+        """Return each watched view's pairs, the same ones for the update and for the rewards."""
+        if self._latest is None or self._latest[0] is not learner:
+            truth = over_time(self._task.landmarks, learner.states)
+            imagined = {
+                view: pairs(self._views[view].model.imagine(truth, self._rng), self._task.shift)
+                for view in self._classifiers
+            }
+            self._latest = learner, imagined
+        return self._latest[1]

@@ -1,0 +1,1 @@
+"""Thin rclpy adapters: the only place that imports rclpy."""

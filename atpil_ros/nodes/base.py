@@ -1,0 +1,45 @@
+"""What the three nodes share: settings as ROS parameters."""
+
+from array import array
+from typing import Any, ClassVar
+
+from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.node import Node
+
+from atpil_ros.config import fields, flatten, make_settings
+from atpil_ros.tasks import make_task
+from atpil_ros.tasks.world import rig_cameras
+
+NOT_SETTINGS = ("use_sim_time", "start_type_description_service", "out", "pin")
+"""Parameters of ROS itself, and of single nodes."""
+
+
+class AtpilNode(Node):
+    """Checks its parameters as the CLI does, and shows every setting as a read-only parameter."""
+
+    own_parameters: ClassVar[dict[str, str]] = {}
+    """Text parameters of this node alone, with their descriptions."""
+
+    def __init__(self, name: str):
+        super().__init__(name, automatically_declare_parameters_from_overrides=True)
+        given = {
+            key: list(parameter.value) if isinstance(parameter.value, array) else parameter.value
+            for key, parameter in self.get_parameters_by_prefix("").items()
+            if key not in NOT_SETTINGS
+        }
+        self.settings = make_settings(given)
+        self.task = make_task(self.settings.task)
+        self.views = list(rig_cameras(self.task, self.settings))
+
+        descriptions = {key: field.description for key, field in fields()}
+        for key, value in flatten(self.settings.model_dump()).items():
+            self._declare(key, value, descriptions.get(key) or "", read_only=True)
+        for key, description in self.own_parameters.items():
+            value = self.get_parameter(key).value if self.has_parameter(key) else ""
+            self._declare(key, str(value), description, read_only=False)
+
+    def _declare(self, key: str, value: Any, description: str, read_only: bool) -> None:
+        if self.has_parameter(key):
+            self.undeclare_parameter(key)
+        descriptor = ParameterDescriptor(description=description, read_only=read_only)
+        self.declare_parameter(key, value, descriptor, ignore_override=True)

@@ -1,0 +1,20 @@
+"""The `main` of each node's executable."""
+
+import sys
+
+from atpil_ros.errors import AtpilError
+from atpil_ros.interrupts import interruptible
+
+
+def main(name: str) -> None:
+    try:
+        with interruptible():
+            from atpil_ros.nodes.hosting import host
+            from atpil_ros.runs.summary import describe_run
+
+            folder = host([name], sys.argv)
+            print(describe_run(folder.summary(), folder.path))
+    except KeyboardInterrupt:
+        pass
+    except AtpilError as error:
+        sys.exit(f"{name}: {error}")

@@ -1,0 +1,49 @@
+"""Runs nodes in this process: all of them for `atpil train`, or one for `ros2 launch`."""
+
+import os
+import pkgutil
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+from atpil_ros.errors import AtpilError
+from atpil_ros.nodes import graph
+from atpil_ros.runs.folder import RunFolder
+from atpil_ros.settings import Settings
+
+
+def host_graph(settings: Settings, out: Path) -> None:
+    """Train with the whole graph on one executor. Discovery stays on localhost unless told."""
+    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
+    host(list(graph.NODES), ["--ros-args", *graph.ros_arguments(settings, out)])
+
+
+def host(names: Sequence[str], arguments: Sequence[str]) -> RunFolder:
+    """Run the named nodes until training ends or, without the learner, until interrupted."""
+    try:
+        import rclpy
+        from rclpy.executors import SingleThreadedExecutor
+        from rclpy.signals import SignalHandlerOptions
+    except ImportError as error:
+        raise AtpilError(
+            f"the ROS graph needs rclpy, which {sys.executable} cannot import ({error}). Source "
+            "ROS 2, or run pip install '.[ros]' in the checkout, or train with --direct."
+        ) from None
+
+    # Python's own handling of Ctrl-C also reaches a learner that is busy computing.
+    rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    executor = SingleThreadedExecutor()
+    nodes = {}
+    try:
+        for name in names:
+            nodes[name] = pkgutil.resolve_name(graph.NODES[name])()
+            executor.add_node(nodes[name])
+        if graph.LEARNER in nodes:
+            folder: RunFolder = nodes[graph.LEARNER].run()
+            return folder
+        while True:
+            executor.spin_once(timeout_sec=0.1)
+    finally:
+        for node in nodes.values():
+            node.destroy_node()
+        rclpy.try_shutdown()

@@ -1,0 +1,70 @@
+"""Between arrays and standard ROS messages, and the QoS that carries them."""
+
+from array import array
+
+import numpy as np
+from builtin_interfaces.msg import Time
+from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Header
+
+from atpil_ros.errors import AtpilError
+from atpil_ros.tasks.task import Task
+
+LOSSLESS = QoSProfile(history=HistoryPolicy.KEEP_ALL)
+"""Reliable, with no depth to overflow. One episode at most is ever in flight."""
+RECENT = QoSProfile(depth=10)
+LATCHED = QoSProfile(depth=1, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+BOUNDARIES = QoSProfile(depth=2, durability=DurabilityPolicy.TRANSIENT_LOCAL)
+
+
+def header(stamp: int, frame_id: str = "") -> Header:
+    """Stamps are whole nanoseconds, so that they can be matched exactly."""
+    seconds, rest = divmod(stamp, 10**9)
+    return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=frame_id)
+
+
+def stamp_of(message: Header) -> int:
+    return int(message.stamp.sec * 10**9 + message.stamp.nanosec)
+
+
+def step_nanoseconds(task: Task) -> int:
+    return round(task.period * 10**9)
+
+
+def to_image(frame: np.ndarray, stamp: int, camera: str) -> Image:
+    height, width, _ = frame.shape
+    return Image(
+        header=header(stamp, camera),
+        height=height,
+        width=width,
+        encoding="rgb8",
+        step=3 * width,
+        # rclpy takes an array.array as it is, and checks anything else byte by byte.
+        data=array("B", frame.tobytes()),
+    )
+
+
+def from_image(image: Image) -> np.ndarray:
+    shape = (image.height, image.width, 3)
+    if image.encoding != "rgb8" or len(image.data) != 3 * image.height * image.width:
+        raise AtpilError(
+            f"camera '{image.header.frame_id}' sent {len(image.data)} bytes of {image.encoding} "
+            f"for {image.width}×{image.height} pixels. Only unpadded rgb8 frames can be read."
+        )
+    return np.frombuffer(image.data, np.uint8).reshape(shape)
+
+
+def to_joint_state(task: Task, state: np.ndarray, stamp: int) -> JointState:
+    count = len(task.joints)
+    return JointState(
+        header=header(stamp),
+        name=list(task.joints),
+        position=array("d", state[:count]),
+        velocity=array("d", state[count:]),
+    )
+
+
+def from_joint_state(task: Task, message: JointState) -> np.ndarray:
+    order = [message.name.index(joint) for joint in task.joints]
+    return np.array([part[i] for part in (message.position, message.velocity) if part for i in order])

@@ -1,0 +1,31 @@
+"""A short film of the expert and the learner, side by side from the same starts."""
+
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageDraw
+
+from atpil_ros.policy import Policy
+from atpil_ros.tasks.task import Task
+
+ZOOM = 3
+MILLISECONDS = 40
+
+
+def save_video(task: Task, policy: Policy, starts: np.ndarray, path: Path) -> None:
+    renderer = task.renderer(task.perspectives[0], zoom=ZOOM)
+    sides = []
+    for behaviour in (task.expert, policy):
+        states, _ = task.roll_out(starts, task.follow(behaviour))
+        sides.append(renderer.render(task.positions(np.concatenate(states))))
+    frames = np.pad(np.stack(sides), [(0, 0), (0, 0), (16, 2), (2, 2), (0, 0)], constant_values=48)
+    images = [Image.fromarray(frame) for frame in np.concatenate(frames, axis=2)]
+    banner = images[0].crop((0, 0, images[0].width, 16))
+    for left, label in ((4, "expert"), (banner.width // 2 + 4, "learner")):
+        ImageDraw.Draw(banner).text((left, 2), label, fill="white")
+    for image in images:
+        image.paste(banner)
+    # One palette for all frames is quicker, and does not flicker.
+    palette = Image.fromarray(np.concatenate(images[::20])).quantize(128, Image.Quantize.MAXCOVERAGE)
+    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    first.save(path, save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)
