@@ -18,7 +18,7 @@ ANY_NAME = "NAME"
 
 def load_settings(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     """Read a built-in config by name or a file by path, and apply overrides with dotted keys."""
-    return make_settings(_read(_locate(config)) | dict(overrides or {}))
+    return make_settings(_read(_locate(config)) | flatten(overrides or {}))
 
 
 def make_settings(values: Mapping[str, Any]) -> Settings:
@@ -56,12 +56,13 @@ def save_settings(settings: Settings, path: Path) -> None:
 
 def flatten(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     """Turn nested mappings into one with dotted keys, as ROS names parameters."""
-    flat = {}
+    flat: dict[str, Any] = {}
     for key, value in values.items():
-        if isinstance(value, Mapping):
-            flat |= flatten(value, f"{prefix}{key}.")
-        else:
-            flat[f"{prefix}{key}"] = value
+        name = f"{prefix}{key}"
+        found = flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
+        if twice := flat.keys() & found.keys():
+            raise AtpilError(f"'{twice.pop()}' is set twice. Remove one of them.")
+        flat |= found
     return flat
 
 

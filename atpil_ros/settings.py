@@ -34,15 +34,15 @@ class Camera(Section):
 class PpoSettings(Section):
     hidden: Annotated[list[Count], Field(min_length=1)] = [64, 64]
     """Hidden layer sizes of the policy, and of the value function."""
-    rounds: Count = 6
+    rounds: Count = 4
     """Rounds of collecting and updating in each iteration."""
-    episodes: Count = 64
+    episodes: Count = 128
     """Learner episodes in a round."""
     epochs: Count = 4
     """Passes over a round's steps."""
-    batch_size: Count = 512
+    batch_size: Count = 1024
     """Steps in a minibatch."""
-    learning_rate: Positive = 1.5e-3
+    learning_rate: Positive = 2.5e-3
     """The policy's first learning rate. It falls linearly to zero."""
     value_learning_rate: Positive = 3e-3
     """The same for the value function."""
@@ -50,9 +50,9 @@ class PpoSettings(Section):
     """γ."""
     gae_lambda: Share = 0.9
     """λ of generalised advantage estimation."""
-    clip: Positive = 0.2
+    clip: Positive = 0.15
     """How far the probability ratio may move from 1."""
-    log_std: float = -1.2
+    log_std: float = -0.8
     """Log of the first exploration noise, in units of the task's ordinary action."""
 
 
@@ -67,7 +67,7 @@ class GroundedSettings(Section):
     """Gradient steps for each view's discriminator in a round."""
     learning_rate: Positive = 3e-3
     """The discriminators' learning rate."""
-    gradient_penalty: NonNegative = 0.3
+    gradient_penalty: NonNegative = 0.1
     """Weight of the penalty on the discriminators' slope."""
 
 
@@ -86,7 +86,7 @@ class Settings(Section):
     """Whether an episode's reward comes from all watched views, or from one that is chosen."""
     iterations: Count = 25
     """Iterations of the loop: watch, update the discriminator, improve the policy."""
-    demos_per_iteration: Count = 4
+    demos_per_iteration: Count = 10
     """Demonstrations watched through the camera that an iteration chooses."""
     max_demos: Count = 100
     """No more demonstrations than this are watched."""

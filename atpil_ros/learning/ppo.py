@@ -108,7 +108,9 @@ class PPO:
     def _observation_scale(self) -> tuple[np.ndarray, np.ndarray]:
         """Measure the observations' mean and spread under random actions, each held for a while."""
         task = self._task
-        pushes = self._rng.normal(0, 0.3 * task.action_scale, (3, SCALING_EPISODES, task.action_size))
+        pushes = self._rng.normal(
+            0, 0.3 * task.action_scale, (3, SCALING_EPISODES, task.action_size)
+        )
         states, _ = task.roll_out(
             task.start(SCALING_EPISODES, self._rng),
             lambda _states, _episodes, step: pushes[len(pushes) * step // task.horizon],

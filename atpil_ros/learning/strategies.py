@@ -1,6 +1,6 @@
 """Strategies that choose the perspective."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from scipy.linalg import block_diag
@@ -21,7 +21,7 @@ class Uniform:
         self._views, self._rng = views, rng
 
     def choose(self, purpose: Purpose) -> str:
-        return self._views[self._rng.integers(len(self._views))]
+        return str(self._rng.choice(self._views))
 
     def update(self, view: str, feedback: Feedback) -> None:
         pass
@@ -70,9 +70,11 @@ def with_pairs(information: np.ndarray) -> np.ndarray:
     return block_diag(information, products / np.outer(norms, norms))
 
 
-STRATEGIES = {"information": Information, "uniform": Uniform}
+STRATEGIES: dict[str, Callable[[Sequence[str], np.random.Generator], Strategy]] = {
+    "information": Information,
+    "uniform": Uniform,
+}
 
 
 def make_strategy(settings: Settings, views: Sequence[str]) -> Strategy:
-    strategy: Strategy = STRATEGIES[settings.strategy](views, stream(settings.seed, "strategy"))
-    return strategy
+    return STRATEGIES[settings.strategy](views, stream(settings.seed, "strategy"))

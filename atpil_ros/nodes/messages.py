@@ -67,4 +67,6 @@ def to_joint_state(task: Task, state: np.ndarray, stamp: int) -> JointState:
 
 def from_joint_state(task: Task, message: JointState) -> np.ndarray:
     order = [message.name.index(joint) for joint in task.joints]
-    return np.array([part[i] for part in (message.position, message.velocity) if part for i in order])
+    return np.array(
+        [part[i] for part in (message.position, message.velocity) if part for i in order]
+    )

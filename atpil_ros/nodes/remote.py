@@ -23,7 +23,8 @@ from atpil_ros.tasks.task import Actor
 
 def wait(node: AtpilNode, done: Callable[[], object], awaited: str) -> None:
     """Spin the node's executor, and any other node in it, until something is done."""
-    seconds = node.settings.timeout
+    executor, seconds = node.executor, node.settings.timeout
+    assert executor is not None
     deadline = time.monotonic() + seconds
     while not done():
         if time.monotonic() > deadline:
@@ -31,7 +32,7 @@ def wait(node: AtpilNode, done: Callable[[], object], awaited: str) -> None:
                 f"waited {seconds:g} s for {awaited}. Check that it runs in namespace "
                 f"{node.get_namespace()} on this ROS_DOMAIN_ID, or raise the 'timeout' setting."
             )
-        node.executor.spin_once(timeout_sec=0.05)
+        executor.spin_once(timeout_sec=0.05)
 
 
 class RemoteSelector:
@@ -80,8 +81,8 @@ class RemoteRig:
         self._states: dict[int, np.ndarray] = {}
         self._latest_start = -1
         self._commands = node.create_publisher(Float64MultiArray, graph.COMMANDS, messages.RECENT)
-        self._demonstrate = node.create_client(Trigger, graph.DEMONSTRATE)
-        self._reset = node.create_client(Trigger, graph.RESET)
+        self._demonstrate: Client = node.create_client(Trigger, graph.DEMONSTRATE)
+        self._reset: Client = node.create_client(Trigger, graph.RESET)
         node.create_subscription(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
         node.create_subscription(JointState, graph.JOINT_STATES, self._take_state, messages.RECENT)
         node.create_subscription(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)

@@ -64,7 +64,7 @@ class WorldNode(AtpilNode):
         action = np.array(command.data)
         if not self._episode or len(action) != self.task.action_size or np.isnan(action).any():
             self.get_logger().warning(
-                f"ignored a command: it needs {self.task.action_size} numbers and a running episode",
+                f"ignored a command: it needs {self.task.action_size} numbers and an episode",
                 throttle_duration_sec=5,
             )
             return

@@ -17,7 +17,9 @@ from atpil_ros.tasks.task import Task, over_time
 def train_expert(task: Task, rounds: int, seed: int = 0) -> Policy:
     torch.manual_seed(seed)
     rng = stream(seed, "expert")
-    settings = PpoSettings()
+    settings = PpoSettings(
+        episodes=64, batch_size=512, learning_rate=1.5e-3, clip=0.2, log_std=-1.2
+    )
     ppo = PPO(task, settings, rng)
     for done in track(range(rounds), "expert"):
         starts = task.start(settings.episodes, rng)

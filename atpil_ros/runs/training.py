@@ -12,11 +12,11 @@ from atpil_ros.learning.grounded.discriminator import GroundedDiscriminator
 from atpil_ros.learning.grounded.grounding import GroundedView, ground
 from atpil_ros.learning.interfaces import Feedback, Rig, Strategy
 from atpil_ros.learning.loop import Learner
-from atpil_ros.learning.simulated_rig import SimulatedRig
 from atpil_ros.learning.strategies import make_strategy
 from atpil_ros.progress import track
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.folder import RunFolder
+from atpil_ros.runs.simulated_rig import SimulatedRig
 from atpil_ros.runs.video import save_video
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings

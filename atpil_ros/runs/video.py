@@ -26,6 +26,8 @@ def save_video(task: Task, policy: Policy, starts: np.ndarray, path: Path) -> No
     for image in images:
         image.paste(banner)
     # One palette for all frames is quicker, and does not flicker.
-    palette = Image.fromarray(np.concatenate(images[::20])).quantize(128, Image.Quantize.MAXCOVERAGE)
+    palette = Image.fromarray(np.concatenate(np.array(images[::20]))).quantize(
+        128, Image.Quantize.MAXCOVERAGE
+    )
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(path, save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)

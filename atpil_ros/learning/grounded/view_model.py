@@ -31,7 +31,7 @@ class ViewModel:
         """Numbers in a reading. With none, the camera is as good as blank."""
         self.explained = (1 - np.square(errors).mean(axis=(0, 1)) / truth.var(axis=(0, 1))).clip(0)
         """R² of each landmark."""
-        self.noise = MAD_TO_STD * np.median(np.abs(self._errors), axis=(0, 1))
+        self.noise = MAD_TO_STD * np.median(np.abs(np.concatenate(self._errors)), axis=0)
         """The typical error in each number of a reading."""
         self.information = directions * (1 - unexplained[kept]) @ directions.T
         """AᵀA, scaled by the share that is signal. That counts a demonstration's own variance as

@@ -1,0 +1,83 @@
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import torch
+from hypothesis import settings as hypothesis_settings
+
+from atpil_ros.config import load_settings
+from atpil_ros.runs.folder import RunFolder
+from atpil_ros.runs.training import train_direct
+
+os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
+os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
+os.environ.pop("ROS_STATIC_PEERS", None)
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+torch.set_num_threads(1)
+
+QUICK = {
+    "iterations": 3,
+    "demos_per_iteration": 4,
+    "ppo.rounds": 2,
+    "ppo.episodes": 8,
+    "grounded.play_episodes": 40,
+    "grounded.encoder_steps": 300,
+    "eval_episodes": 20,
+}
+
+
+@pytest.fixture(scope="session")
+def quick():
+    """Overrides that make a run take a few seconds."""
+    return QUICK
+
+
+@pytest.fixture(scope="session")
+def quick_run(tmp_path_factory):
+    """Train directly with the quick settings, and return the run's folder."""
+
+    def run(config="point_active", **overrides):
+        folder = RunFolder(tmp_path_factory.mktemp("run"))
+        train_direct(load_settings(config, QUICK | overrides), folder)
+        return folder
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def point_run(quick_run):
+    return quick_run()
+
+
+@pytest.fixture
+def spawn(tmp_path):
+    """Start Python processes, each leading a group as in a terminal, and leave none behind."""
+    started = []
+
+    def start(*arguments, env=None):
+        process = subprocess.Popen(
+            [sys.executable, *map(str, arguments)],
+            cwd=tmp_path,
+            env=os.environ | (env or {}),
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        started.append(process)
+        return process
+
+    yield start
+    for process in started:
+        if process.poll() is None:
+            os.killpg(process.pid, signal.SIGKILL)
+        process.communicate()
+
+
+@pytest.fixture(scope="session")
+def root():
+    return Path(__file__).parents[1]

@@ -1,0 +1,86 @@
+"""The launch files, under `ros2 launch`, wherever ROS provides it."""
+
+import os
+import signal
+import subprocess
+
+import pytest
+
+from atpil_ros.nodes import graph
+from atpil_ros.runs.folder import RunFolder
+
+# Not `launch`: from the repository's root, our own folder of that name imports.
+pytest.importorskip("launch_ros")
+
+
+@pytest.fixture
+def launch(spawn, root, quick, tmp_path):
+    """Launch the checkout's files, through the least install prefix that ROS accepts."""
+    index = tmp_path / "prefix/share/ament_index/resource_index/packages"
+    index.mkdir(parents=True)
+    (index / "atpil_ros").touch()
+    for folder, source in (("lib", "scripts"), ("share", "launch")):
+        (tmp_path / "prefix" / folder).mkdir(exist_ok=True)
+        (tmp_path / "prefix" / folder / "atpil_ros").symlink_to(root / source)
+
+    def start(task, **overrides):
+        values = quick | {"out": tmp_path / "run"} | overrides
+        return spawn(
+            *("-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())"),
+            *("launch", "atpil_ros", f"{task}_active.launch.py"),
+            *(f"{key}:={value}" for key, value in values.items()),
+            env={"AMENT_PREFIX_PATH": str(tmp_path / "prefix"), "PYTHONUNBUFFERED": "1"},
+        )
+
+    return start
+
+
+def outcome(process):
+    output = "".join(process.communicate(timeout=120))
+    assert "Traceback" not in output
+    with pytest.raises(ProcessLookupError):
+        os.killpg(process.pid, 0)
+    return process.returncode, output
+
+
+def until_play(process):
+    next(line for line in process.stdout if "play: " in line)
+
+
+@pytest.mark.parametrize("task", ["reacher", "point"])
+def test_the_launch_ends_when_training_does(launch, tmp_path, task):
+    status, output = outcome(launch(task, scenario="adversarial", seed=4))
+    assert status == 0
+    assert "score" in output
+    settings = RunFolder(tmp_path / "run").settings()
+    assert (settings.task, settings.scenario, settings.seed) == (task, "adversarial", 4)
+
+
+def test_a_mistyped_argument_starts_nothing(launch):
+    status, output = outcome(launch("point", senario="easy"))
+    assert status != 0
+    assert "Did you mean 'scenario'" in output
+    assert "process started" not in output
+
+
+def test_the_launch_fails_when_the_learner_does(launch):
+    status, output = outcome(launch("point", **{"cameras.wall.perspective": "blank"}))
+    assert status != 0
+    assert "every camera is blank (wall)" in output
+
+
+def test_the_launch_fails_when_a_node_is_killed(launch):
+    process = launch("point", iterations=1000)
+    until_play(process)
+    pattern = f"atpil_ros/{graph.WORLD} "
+    subprocess.run(["pkill", "-KILL", "-g", str(process.pid), "-f", pattern], check=True)
+    status, output = outcome(process)
+    assert status != 0
+    assert "the world node ended before training did" in output
+
+
+def test_ctrl_c_ends_the_launch_cleanly(launch):
+    process = launch("point", iterations=1000)
+    until_play(process)
+    os.killpg(process.pid, signal.SIGINT)
+    assert outcome(process)[1].count("process has finished cleanly") == 3
