@@ -1,10 +1,15 @@
-"""What the three nodes share: settings as ROS parameters."""
+"""What the three nodes share: settings as ROS parameters, and links that are cheap to spin."""
 
 from array import array
+from collections.abc import Callable
 from typing import Any, ClassVar
 
 from rcl_interfaces.msg import ParameterDescriptor
+from rclpy.event_handler import PublisherEventCallbacks, SubscriptionEventCallbacks
 from rclpy.node import Node
+from rclpy.publisher import Publisher
+from rclpy.qos import QoSProfile
+from rclpy.subscription import Subscription
 
 from atpil_ros.config import fields, flatten, make_settings
 from atpil_ros.tasks import make_task
@@ -37,6 +42,26 @@ class AtpilNode(Node):
         for key, description in self.own_parameters.items():
             value = self.get_parameter(key).value if self.has_parameter(key) else ""
             self._declare(key, str(value), description, read_only=False)
+
+    def advertise(self, kind: Any, topic: str, qos: QoSProfile) -> Publisher:
+        """Create a publisher without rclpy's default event handlers, which slow every spin."""
+        events = PublisherEventCallbacks(use_default_callbacks=False)
+        return self.create_publisher(kind, topic, qos, event_callbacks=events)
+
+    def subscribe(
+        self, kind: Any, topic: str, callback: Callable[[Any], None], qos: QoSProfile
+    ) -> Subscription:
+        """Likewise, and take all waiting messages in one spin: it costs more than a frame does."""
+
+        def drain(first: Any) -> None:
+            callback(first)
+            with subscription.handle:
+                while taken := subscription.handle.take_message(kind, False):
+                    callback(taken[0])
+
+        events = SubscriptionEventCallbacks(use_default_callbacks=False)
+        subscription = self.create_subscription(kind, topic, drain, qos, event_callbacks=events)
+        return subscription
 
     def _declare(self, key: str, value: Any, description: str, read_only: bool) -> None:
         if self.has_parameter(key):

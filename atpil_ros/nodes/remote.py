@@ -41,8 +41,8 @@ class RemoteSelector:
     def __init__(self, node: AtpilNode):
         self._node = node
         self._reply: dict[str, Any] = {}
-        self._requests = node.create_publisher(String, graph.REQUESTS, messages.LATCHED)
-        node.create_subscription(String, graph.REPLIES, self._receive, messages.LATCHED)
+        self._requests = node.advertise(String, graph.REQUESTS, messages.LATCHED)
+        node.subscribe(String, graph.REPLIES, self._receive, messages.LATCHED)
 
     def connect(self) -> None:
         self._ask(open=[])
@@ -80,12 +80,12 @@ class RemoteRig:
         self._frames: dict[tuple[str, int], np.ndarray] = {}
         self._states: dict[int, np.ndarray] = {}
         self._latest_start = -1
-        self._commands = node.create_publisher(Float64MultiArray, graph.COMMANDS, messages.RECENT)
+        self._commands = node.advertise(Float64MultiArray, graph.COMMANDS, messages.RECENT)
         self._demonstrate: Client = node.create_client(Trigger, graph.DEMONSTRATE)
         self._reset: Client = node.create_client(Trigger, graph.RESET)
-        node.create_subscription(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
-        node.create_subscription(JointState, graph.JOINT_STATES, self._take_state, messages.RECENT)
-        node.create_subscription(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
+        node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
+        node.subscribe(JointState, graph.JOINT_STATES, self._take_state, messages.RECENT)
+        node.subscribe(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
 
     def connect(self) -> None:
         """Wait until every link has been seen to work. Nothing that is sent later can be lost."""

@@ -34,10 +34,10 @@ class SelectorNode(AtpilNode):
         self._silent: set[str] = set()
         self._request = ""
 
-        self._output = self.create_publisher(Image, graph.FEED, messages.LOSSLESS)
-        self._selected = self.create_publisher(String, "~/selected", messages.LATCHED)
-        self._replies = self.create_publisher(String, graph.REPLIES, messages.LATCHED)
-        self.create_subscription(String, graph.REQUESTS, self._serve, messages.LATCHED)
+        self._output = self.advertise(Image, graph.FEED, messages.LOSSLESS)
+        self._selected = self.advertise(String, "~/selected", messages.LATCHED)
+        self._replies = self.advertise(String, graph.REPLIES, messages.LATCHED)
+        self.subscribe(String, graph.REQUESTS, self._serve, messages.LATCHED)
         self.create_service(Trigger, "~/list", self._list)
 
     def _serve(self, message: String) -> None:
@@ -66,7 +66,7 @@ class SelectorNode(AtpilNode):
             self.destroy_subscription(feed)
         self._silent = set(views)
         self._feeds = [
-            self.create_subscription(
+            self.subscribe(
                 Image, graph.camera_topic(view), partial(self._forward, view), messages.LOSSLESS
             )
             for view in views

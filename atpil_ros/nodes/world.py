@@ -31,12 +31,12 @@ class WorldNode(AtpilNode):
         """The robot's states so far, while it is being driven."""
 
         self._cameras = {
-            view: self.create_publisher(Image, graph.camera_topic(view), messages.LOSSLESS)
+            view: self.advertise(Image, graph.camera_topic(view), messages.LOSSLESS)
             for view in self.views
         }
-        self._boundaries = self.create_publisher(Header, graph.EPISODES, messages.BOUNDARIES)
-        self._joints = self.create_publisher(JointState, graph.JOINT_STATES, messages.RECENT)
-        self.create_subscription(Float64MultiArray, graph.COMMANDS, self._drive, messages.RECENT)
+        self._boundaries = self.advertise(Header, graph.EPISODES, messages.BOUNDARIES)
+        self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.RECENT)
+        self.subscribe(Float64MultiArray, graph.COMMANDS, self._drive, messages.RECENT)
         self.create_service(Trigger, graph.DEMONSTRATE, self._demonstrate)
         self.create_service(Trigger, graph.RESET, self._reset)
         self.create_timer(IDLE_PERIOD, self._idle)
