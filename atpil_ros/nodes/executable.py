@@ -9,10 +9,11 @@ from atpil_ros.interrupts import interruptible
 def main(name: str) -> None:
     try:
         with interruptible():
-            from atpil_ros.nodes.hosting import host
+            from atpil_ros.nodes.hosting import host, ros
             from atpil_ros.runs.summary import describe_run
 
-            folder = host([name], sys.argv)
+            with ros(sys.argv, local=False):
+                folder = host([name])
             print(describe_run(folder.summary(), folder.path))
     except KeyboardInterrupt:
         pass

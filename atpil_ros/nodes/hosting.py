@@ -3,7 +3,8 @@
 import os
 import pkgutil
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from atpil_ros.errors import AtpilError
@@ -12,26 +13,38 @@ from atpil_ros.runs.folder import RunFolder
 from atpil_ros.settings import Settings
 
 
-def host_graph(settings: Settings, out: Path) -> None:
-    """Train with the whole graph on one executor. Discovery stays on localhost unless told."""
-    os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
-    host(list(graph.NODES), ["--ros-args", *graph.ros_arguments(settings, out)])
-
-
-def host(names: Sequence[str], arguments: Sequence[str]) -> RunFolder:
-    """Run the named nodes until training ends or, without the learner, until interrupted."""
+@contextmanager
+def ros(arguments: Sequence[str] = (), local: bool = True) -> Iterator[None]:
+    """Start and stop rclpy. If `local`, discovery defaults to localhost."""
     try:
         import rclpy
-        from rclpy.executors import SingleThreadedExecutor
         from rclpy.signals import SignalHandlerOptions
     except ImportError as error:
         raise AtpilError(
-            f"the ROS graph needs rclpy, which {sys.executable} cannot import ({error}). Source "
-            "ROS 2, or run pip install '.[ros]' in the checkout, or train with --direct."
+            f"this needs rclpy, which {sys.executable} cannot import ({error}). Source ROS 2, or "
+            "run pip install '.[ros]' in the checkout. Training also runs without, with --direct."
         ) from None
 
+    if local:
+        os.environ.setdefault("ROS_AUTOMATIC_DISCOVERY_RANGE", "LOCALHOST")
     # Python's own handling of Ctrl-C also reaches a learner that is busy computing.
     rclpy.init(args=list(arguments), signal_handler_options=SignalHandlerOptions.NO)
+    try:
+        yield
+    finally:
+        rclpy.try_shutdown()
+
+
+def host_graph(settings: Settings, out: Path) -> None:
+    """Train with the whole graph on one executor."""
+    with ros(["--ros-args", *graph.ros_arguments(settings, out)]):
+        host(list(graph.NODES))
+
+
+def host(names: Sequence[str]) -> RunFolder:
+    """Run the named nodes until training ends or, without the learner, until interrupted."""
+    from rclpy.executors import SingleThreadedExecutor
+
     executor = SingleThreadedExecutor()
     nodes = {}
     try:
@@ -46,4 +59,3 @@ def host(names: Sequence[str], arguments: Sequence[str]) -> RunFolder:
     finally:
         for node in nodes.values():
             node.destroy_node()
-        rclpy.try_shutdown()

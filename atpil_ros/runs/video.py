@@ -27,7 +27,7 @@ def save_video(task: Task, policy: Policy, starts: np.ndarray, path: Path) -> No
         image.paste(banner)
     # One palette for all frames is quicker, and does not flicker.
     palette = Image.fromarray(np.concatenate(np.array(images[::20]))).quantize(
-        128, Image.Quantize.MAXCOVERAGE
+        255, Image.Quantize.MAXCOVERAGE, kmeans=1
     )
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
     first.save(path, save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)
