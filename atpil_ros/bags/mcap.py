@@ -94,6 +94,8 @@ class _Scan:
                     self._take(record)
                 except (*MALFORMED, Damage):
                     bad += 1
+                    if opcode == CHUNK:
+                        self.tally = Tally()
                     self._end_block(at)
                     self.block_at = at + len(record)
                 at += len(record)
@@ -111,6 +113,8 @@ class _Scan:
         for opcode, body in _records(record, self.storage.path):
             if opcode == MESSAGE:
                 channel, time = MESSAGE_HEAD.unpack_from(body)
+                if time >= 2**63:
+                    raise Damage("a log time is beyond ROS's range")
                 self.tally.add(time, channel, len(body))
             elif opcode == SCHEMA:
                 (key,) = struct.unpack_from("<H", body)

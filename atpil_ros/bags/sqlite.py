@@ -125,14 +125,12 @@ def _index_messages(rows: Iterator[Row], storage: Storage) -> None:
 def _read(
     path: Path, first: int, last: int, channels: Collection[int]
 ) -> list[tuple[int, int, bytes]]:
-    # The limit stops SQLite at the last row, after which the file may be damaged.
     query = (
-        f"SELECT timestamp, topic_id, CASE WHEN topic_id IN ({', '.join('?' * len(channels))}) "
-        "THEN CAST(data AS BLOB) END FROM messages WHERE id BETWEEN ? AND ? ORDER BY id LIMIT ?"
+        "SELECT timestamp, topic_id, data FROM messages WHERE id BETWEEN ? AND ? "
+        f"AND topic_id IN ({', '.join('?' * len(channels))}) AND typeof(data) = 'blob' ORDER BY id"
     )
     try:
         with closing(_connect(path)) as database:
-            rows = database.execute(query, (*channels, first, last, last - first + 1))
-            return [row for row in rows if row[2] is not None]
+            return database.execute(query, (first, last, *channels)).fetchall()
     except MALFORMED as error:
         raise Damage(str(error)) from None

@@ -79,7 +79,9 @@ def mcap_chunk(codec, size, data):
 def mcap_markers(times, kind=messages.HEADER):
     schema = b"\1\0" + mcap_text(kind) + mcap_text("ros2msg") + mcap_text("")
     channel = b"\1\0\1\0" + mcap_text("/marks") + mcap_text("cdr") + mcap_text("")
-    heads = [struct.pack("<HIQQ", 1, 0, time, time) + messages.header(time)[1] for time in times]
+    heads = [
+        struct.pack("<HIQQ", 1, 0, time, time) + messages.header(time % 99)[1] for time in times
+    ]
     records = [mcap_record(5, head) for head in heads]
     return b"".join([mcap_record(3, schema), mcap_record(4, channel), *records])
 
@@ -231,6 +233,14 @@ def test_an_mcap_file_without_an_index_is_read_in_order(tmp_path, codec):
         found = [bag.deserialize(topic, raw) for topic, _, raw in bag.messages(["/marks"])]
         assert [header.stamp.nanosec for header in found] == [1, 2, 3]
         assert not bag.warnings
+
+
+def test_a_scan_steps_over_a_corrupt_chunk_and_counts_none_of_it(tmp_path):
+    contents = [mcap_markers(times) for times in ([1], [2, 2**63], [3])]
+    chunks = b"".join(mcap_chunk("", len(content), content) for content in contents)
+    with Bag(mcap_without_summary(tmp_path / "a.mcap", chunks)) as bag:
+        assert [time for _, time, _ in bag.messages(["/marks"])] == [1, 3]
+        assert "has 1 corrupt chunks or records. 2 messages" in bag.warnings[0]
 
 
 def test_an_unknown_type_matters_only_when_it_is_deserialized(tmp_path):
