@@ -19,6 +19,7 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 POINT_STAMPED = "geometry_msgs/msg/PointStamped"
 POSE_STAMPED = "geometry_msgs/msg/PoseStamped"
 CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE)
+SENSOR_TYPES = (*CAMERA_TYPES, JOINT_STATE, POINT_STAMPED, POSE_STAMPED)
 
 Message = tuple[str, bytes]
 """A type's name, and raw CDR."""
@@ -33,6 +34,16 @@ def typestore() -> Typestore:
 def full_type_name(name: str) -> str:
     """Early recorders wrote `sensor_msgs/Image` for `sensor_msgs/msg/Image`."""
     return name.replace("/", "/msg/") if name.count("/") == 1 else name
+
+
+def has_header(type_name: str) -> bool:
+    """Whether this is a standard type that is a header, or has one."""
+    known = typestore().fielddefs.get(type_name)
+    return type_name == HEADER or (known is not None and "header" in dict(known[1]))
+
+
+def is_episode_topic(name: str, type_name: str) -> bool:
+    return type_name == HEADER and name.rpartition("/")[2] == "episodes"
 
 
 def deserialize(type_name: str, raw: bytes) -> Any:
