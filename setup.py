@@ -41,6 +41,7 @@ setup(
         "safetensors>=0.4",
         "scipy>=1.13,<2",
         "tensorboard>=2.18,<3",
+        "threadpoolctl>=3.5",
         "torch>=2.5,<3",
     ],
     extras_require={

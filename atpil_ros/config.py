@@ -1,5 +1,6 @@
 """Turns config files and `KEY=VALUE` overrides into checked settings, and back."""
 
+import re
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -72,7 +73,8 @@ def fields(section: type[Section] = Settings, prefix: str = "") -> Iterator[tupl
         if isinstance(field.default, Section):
             yield from fields(type(field.default), f"{prefix}{name}.")
         elif isinstance(field.default, dict):
-            yield from fields(get_args(field.annotation)[1], f"{prefix}{name}.{ANY_NAME}.")
+            entry, key = get_args(field.annotation)[1], f"{prefix}{name}.{ANY_NAME}"
+            yield from fields(entry, f"{key}.") if issubclass(entry, Section) else [(key, field)]
         else:
             yield prefix + name, field
 
@@ -128,8 +130,6 @@ def _explain(fault: Mapping[str, Any]) -> str:
                 key, fault = f"{key}.{name}", {"input": value}
             name = place[1] if len(place) > 2 else ANY_NAME
             return not_one_of("setting", key, [k.replace(ANY_NAME, name) for k, _ in fields()])
-        case "missing":
-            return f"setting '{key}' is needed."
         case "string_pattern_mismatch":
             return (
                 f"'{fault['input']}' cannot be part of a topic's name. "
@@ -137,4 +137,5 @@ def _explain(fault: Mapping[str, Any]) -> str:
             )
         case "model_type" | "dict_type":
             return f"'{key}' is a group of settings, but is given the value {fault['input']!r}."
-    return f"setting '{key}' is {fault['input']!r}, but {fault['msg'].removeprefix('Input ')}."
+    rule = re.sub(r"^.*?(?=should)", "", fault["msg"])
+    return f"setting '{key}' is {fault['input']!r}, but {rule}."

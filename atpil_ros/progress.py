@@ -1,7 +1,8 @@
 """Progress on stderr: a bar on a terminal, plain lines anywhere else."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from operator import length_hint
 from typing import TypeVar
 
 from rich.console import Console
@@ -11,12 +12,12 @@ T = TypeVar("T")
 PLAIN_LINES = 10
 
 
-def track(items: Sequence[T], label: str) -> Iterator[T]:
-    """Yield the items, and show how many of them are done."""
+def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
+    """Yield the items, and show how many of them are done. An iterator needs its total."""
+    total = total or length_hint(items)
     if sys.stderr.isatty():
-        yield from track_with_bar(items, f"{label:<10}", console=Console(stderr=True))
+        yield from track_with_bar(items, f"{label:<10}", total, console=Console(stderr=True))
         return
-    total = len(items)
     for done, item in enumerate(items, start=1):
         yield item
         if done * PLAIN_LINES // total > (done - 1) * PLAIN_LINES // total:

@@ -8,9 +8,13 @@ import pytest
 import torch
 from hypothesis import settings as hypothesis_settings
 
-from atpil_ros.config import load_settings
+from atpil_ros.config import load_settings, make_settings
+from atpil_ros.rigs.cameras import rig_cameras
+from atpil_ros.rigs.recording import record_simulated
+from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.runs.folder import RunFolder
 from atpil_ros.runs.training import train_direct
+from atpil_ros.tasks import make_task
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
@@ -51,6 +55,27 @@ def quick_run(tmp_path_factory):
 @pytest.fixture(scope="session")
 def point_run(quick_run):
     return quick_run()
+
+
+@pytest.fixture(scope="session")
+def simulated():
+    """Build the simulated rig for some settings."""
+
+    def build(**values):
+        settings = make_settings(values)
+        task = make_task(settings.task)
+        return SimulatedRig(task, settings, rig_cameras(task, settings))
+
+    return build
+
+
+@pytest.fixture(scope="session")
+def point_bags(tmp_path_factory):
+    """The settings `demos` and `play`, for bags with markers from the simulated world."""
+    folder, settings = tmp_path_factory.mktemp("bags"), load_settings("point_active")
+    record_simulated(settings, "demonstration", 10, folder / "demos")
+    record_simulated(settings, "play", 40, folder / "play")
+    return {name: str(folder / name) for name in ("demos", "play")}
 
 
 @pytest.fixture

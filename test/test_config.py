@@ -37,7 +37,7 @@ def test_a_file_is_read_as_people_save_it(load, encoding, newline):
         ("ppo.epoch=2", "Did you mean 'ppo.epochs'"),
         ("pop.epochs=2", "unknown setting 'pop.epochs'. Did you mean 'ppo.epochs'"),
         ("cameras.a.nois=2", "Did you mean 'cameras.a.noise'"),
-        ("cameras.a.noise=2", "'cameras.a.perspective' is needed"),
+        ("cameras.a.crop=[1, 2]", "should be left, top, width and height"),
         ("cameras.2nd.perspective=top", "'2nd' cannot be part of a topic's name"),
         ("scenario=hard", "'scenario' is 'hard', but should be 'easy', 'duplicate' or"),
         ("iterations=many", "'iterations' is 'many', but should be a valid integer"),

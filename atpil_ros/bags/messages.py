@@ -19,7 +19,8 @@ JOINT_STATE = "sensor_msgs/msg/JointState"
 POINT_STAMPED = "geometry_msgs/msg/PointStamped"
 POSE_STAMPED = "geometry_msgs/msg/PoseStamped"
 CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE)
-SENSOR_TYPES = (*CAMERA_TYPES, JOINT_STATE, POINT_STAMPED, POSE_STAMPED)
+PLACE_TYPES = (POINT_STAMPED, POSE_STAMPED)
+SENSOR_TYPES = (*CAMERA_TYPES, JOINT_STATE, *PLACE_TYPES)
 
 Message = tuple[str, bytes]
 """A type's name, and raw CDR."""

@@ -21,6 +21,7 @@ from atpil_ros.bags.watchers import (
 )
 from atpil_ros.cameras.decoding import check_encoding
 from atpil_ros.errors import AtpilError, not_one_of
+from atpil_ros.footage.take import stamp_of
 from atpil_ros.progress import track
 
 LONG_READ = 20_000
@@ -44,8 +45,7 @@ class TopicSurvey:
             except BagError:
                 self.malformed += 1
                 return
-            stamp = getattr(message, "header", message).stamp
-            self.stamps.append(stamp.sec * SECOND + stamp.nanosec)
+            self.stamps.append(stamp_of(getattr(message, "header", message)))
             self.watcher.add(message)
         self.received.append(time)
 

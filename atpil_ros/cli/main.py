@@ -5,11 +5,11 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from atpil_ros.cli import evaluate, inspect, replay, tabular, train
+from atpil_ros.cli import evaluate, inspect, record, replay, tabular, train
 from atpil_ros.errors import AtpilError
 from atpil_ros.interrupts import interruptible
 
-COMMANDS: tuple[ModuleType, ...] = (train, evaluate, inspect, replay, tabular)
+COMMANDS: tuple[ModuleType, ...] = (train, evaluate, inspect, record, replay, tabular)
 """Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
 
 

@@ -1,7 +1,10 @@
 """What every command's parser has in common."""
 
 import argparse
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
+
+if TYPE_CHECKING:
+    from atpil_ros.settings import Settings
 
 Commands: TypeAlias = "argparse._SubParsersAction[argparse.ArgumentParser]"
 
@@ -19,3 +22,23 @@ def add_command(
     )
     parser.add_argument("--json", action="store_true", help="print only JSON on stdout")
     return parser
+
+
+def add_config(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("config", metavar="CONFIG", help="reacher_active, point_active or a path")
+    parser.add_argument(
+        "--set",
+        action="append",
+        default=[],
+        metavar="KEY=VALUE",
+        help="change a setting, such as strategy=uniform or ppo.epochs=8; may be repeated",
+    )
+    parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
+
+
+def settings_from(args: argparse.Namespace, **flags: str | None) -> "Settings":
+    """Load what `add_config` parsed. A flag that was given overrides the setting of its name."""
+    from atpil_ros.config import load_settings, parse_overrides
+
+    given = {key: value for key, value in {"seed": args.seed, **flags}.items() if value is not None}
+    return load_settings(args.config, parse_overrides(args.set) | given)

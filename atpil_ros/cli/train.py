@@ -3,7 +3,7 @@
 import argparse
 import json
 
-from atpil_ros.cli.options import Commands, add_command
+from atpil_ros.cli.options import Commands, add_command, add_config, settings_from
 
 
 def register(commands: Commands) -> None:
@@ -13,27 +13,19 @@ def register(commands: Commands) -> None:
         "Learn a task by watching its expert through chosen cameras.",
         "atpil train reacher_active --set scenario=adversarial --seed 1 --out runs/first",
     )
-    parser.add_argument("config", metavar="CONFIG", help="reacher_active, point_active or a path")
-    parser.add_argument(
-        "--set",
-        action="append",
-        default=[],
-        metavar="KEY=VALUE",
-        help="change a setting, such as strategy=uniform or ppo.epochs=8; may be repeated",
-    )
-    parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
+    add_config(parser)
     parser.add_argument("--out", metavar="RUN", help="a new folder (default: one under runs/)")
     parser.add_argument("--direct", action="store_true", help="run the same loop with no ROS")
+    parser.add_argument("--demos", metavar="BAGS", help="take the demonstrations from rosbags")
+    parser.add_argument("--play", metavar="BAGS", help="take the robot's play from rosbags")
     parser.set_defaults(run=run)
 
 
 def run(args: argparse.Namespace) -> None:
-    from atpil_ros.config import load_settings, parse_overrides
     from atpil_ros.runs.folder import RunFolder, new_run_path
     from atpil_ros.runs.summary import describe_run
 
-    seed = {} if args.seed is None else {"seed": args.seed}
-    settings = load_settings(args.config, parse_overrides(args.set) | seed)
+    settings = settings_from(args, demos=args.demos, play=args.play)
     folder = RunFolder(new_run_path(settings, args.out))
     if args.direct:
         from atpil_ros.runs.training import train_direct

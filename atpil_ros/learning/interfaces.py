@@ -1,11 +1,13 @@
 """The parts that the learning loop is made of, and what passes between them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 import numpy as np
 
+from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Kind, Take
 from atpil_ros.tasks.task import Actor
 
 Purpose = Literal["demonstration", "reward"]
@@ -36,14 +38,15 @@ class Feedback:
 class Rig(Protocol):
     """The cameras, the robot and the expert. Of the expert it gives pixels and nothing else."""
 
-    views: Sequence[str]
+    views: list[str]
 
-    def watch(self, view: str, count: int) -> np.ndarray:
-        """Return new demonstrations as frames (episode, horizon + 1, height, width, 3)."""
-        ...
+    def record(
+        self, kind: Kind, framings: Mapping[str, Framing], count: int, actor: Actor | None = None
+    ) -> Iterator[Take]:
+        """Yield the next episodes as these views see them, and fewer if there are no more.
 
-    def film(self, actor: Actor, count: int, views: Sequence[str]) -> Episodes:
-        """Let the actor drive the robot for some episodes, while the views film it."""
+        The actor drives a simulated robot's play. Any other play is only watched.
+        """
         ...
 
 
@@ -62,7 +65,7 @@ class Discriminator(Protocol):
         """Whether the learner's episodes must be filmed. If not, they run in its simulator."""
         ...
 
-    def watch(self, view: str, frames: np.ndarray) -> None:
+    def watch(self, view: str, takes: Sequence[Take]) -> None:
         """Take in demonstrations."""
         ...
 

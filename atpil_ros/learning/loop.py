@@ -1,10 +1,12 @@
 """The one learning loop: the paper's Algorithm 2."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 
+from atpil_ros.errors import AtpilError
+from atpil_ros.footage.framing import Framing
 from atpil_ros.learning.interfaces import Discriminator, Episodes, Feedback, Rig, Strategy
 from atpil_ros.learning.ppo import PPO
 from atpil_ros.seeding import stream
@@ -22,13 +24,16 @@ class Learner:
         rig: Rig,
         strategy: Strategy,
         discriminator: Discriminator,
+        framings: Mapping[str, Framing],
     ):
         self._task, self._settings, self._rig = task, settings, rig
         self._strategy, self._discriminator = strategy, discriminator
         self._rng = stream(settings.seed, "learner")
         self.ppo = PPO(task, settings.ppo, self._rng)
-        self.demos: Counter[str] = Counter()
-        """Demonstrations watched through each view."""
+        self._framings = framings
+        self._budget = settings.max_demos
+        self.demos = 0
+        self.demos_by_view: Counter[str] = Counter()
 
     def iterate(self, iteration: int) -> dict[str, float]:
         """Run lines 3 to 7 of Algorithm 2 once, and return figures for the log."""
@@ -50,23 +55,41 @@ class Learner:
     def _watch(self) -> None:
         """Watch the expert through the view that the strategy chooses, while the budget lasts."""
         settings = self._settings
-        if count := min(settings.demos_per_iteration, settings.max_demos - self.demos.total()):
-            view = self._strategy.choose("demonstration")
-            self._discriminator.watch(view, self._rig.watch(view, count))
-            self._strategy.update(view, Feedback(demonstrations=count))
-            self.demos[view] += count
+        count = min(settings.demos_per_iteration, self._budget - self.demos)
+        if not count:
+            return
+        views = self._framings if settings.watch_all else [self._strategy.choose("demonstration")]
+        takes = list(self._rig.record("demonstration", self._framed(views), count))
+        for view in views:
+            if seen := [take for take in takes if view in take.clips]:
+                self._discriminator.watch(view, seen)
+                self._strategy.update(view, Feedback(demonstrations=len(seen)))
+                self.demos_by_view[view] += len(seen)
+        self.demos += len(takes)
+        if not self.demos:
+            raise AtpilError(f"no demonstration came through {', '.join(views)}.")
+        if len(takes) < count:
+            self._budget = self.demos
 
     def _reward_weights(self, count: int) -> dict[str, np.ndarray]:
         """Return each view's share, (episode,), in the rewards of the next episodes."""
         if self._settings.reward_views == "all":
-            total = self.demos.total()
-            return {view: np.full(count, demos / total) for view, demos in self.demos.items()}
+            watched = self.demos_by_view
+            return {view: np.full(count, watched[view] / watched.total()) for view in watched}
         chosen = [self._strategy.choose("reward") for _ in range(count)]
         return {view: np.equal(chosen, view) for view in dict.fromkeys(chosen)}
 
     def _practise(self, count: int, views: Sequence[str]) -> Episodes:
         """Run the policy: in front of the cameras if need be, else in the learner's simulator."""
-        actor = self.ppo.explorer(count)
-        if self._discriminator.needs_frames:
-            return self._rig.film(actor, count, views)
-        return Episodes(*self._task.roll_out(self._task.start(count, self._rng), actor))
+        task, actor = self._task, self.ppo.explorer(count)
+        if not self._discriminator.needs_frames:
+            return Episodes(*task.roll_out(task.start(count, self._rng), actor))
+        takes = list(self._rig.record("play", self._framed(views), count, actor))
+        return Episodes(
+            np.array([take.robot.values for take in takes if take.robot]),
+            np.array([take.actions for take in takes]),
+            {view: np.array([t.clips[view].nearest(task.times) for t in takes]) for view in views},
+        )
+
+    def _framed(self, views: Iterable[str]) -> dict[str, Framing]:
+        return {view: self._framings.get(view, Framing()) for view in views}

@@ -1,4 +1,4 @@
-"""What the three nodes share: settings as ROS parameters, and links that are cheap to spin."""
+"""What our nodes share: settings as ROS parameters, and links that are cheap to spin."""
 
 from array import array
 from collections.abc import Callable
@@ -12,8 +12,8 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
 from atpil_ros.config import fields, flatten, make_settings
+from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.tasks import make_task
-from atpil_ros.tasks.world import rig_cameras
 
 NOT_SETTINGS = ("use_sim_time", "start_type_description_service", "out", "pin")
 """Parameters of ROS itself, and of single nodes."""
@@ -34,7 +34,7 @@ class AtpilNode(Node):
         }
         self.settings = make_settings(given)
         self.task = make_task(self.settings.task)
-        self.views = list(rig_cameras(self.task, self.settings))
+        self.cameras = rig_cameras(self.task, self.settings)
 
         descriptions = {key: field.description for key, field in fields()}
         for key, value in flatten(self.settings.model_dump()).items():
@@ -42,6 +42,11 @@ class AtpilNode(Node):
         for key, description in self.own_parameters.items():
             value = self.get_parameter(key).value if self.has_parameter(key) else ""
             self._declare(key, str(value), description, read_only=False)
+
+    def spin(self) -> None:
+        """Serve this node, and any other on its executor, for a moment."""
+        assert self.executor is not None
+        self.executor.spin_once(timeout_sec=0.05)
 
     def advertise(self, kind: Any, topic: str, qos: QoSProfile) -> Publisher:
         """Create a publisher without rclpy's default event handlers, which slow every spin."""

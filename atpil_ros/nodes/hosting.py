@@ -38,7 +38,21 @@ def ros(arguments: Sequence[str] = (), local: bool = True) -> Iterator[None]:
 def host_graph(settings: Settings, out: Path) -> None:
     """Train with the whole graph on one executor."""
     with ros(["--ros-args", *graph.ros_arguments(settings, out)]):
-        host(list(graph.NODES))
+        host(graph.node_names(settings))
+
+
+def record_live(settings: Settings, kind: str, count: int, path: Path) -> None:
+    with ros(["--ros-args", *graph.ros_arguments(settings, path)]):
+        from rclpy.executors import SingleThreadedExecutor
+
+        from atpil_ros.nodes.recorder import RecorderNode
+
+        node, executor = RecorderNode(kind), SingleThreadedExecutor()
+        executor.add_node(node)
+        try:
+            node.record(count, path)
+        finally:
+            node.destroy_node()
 
 
 def host(names: Sequence[str]) -> RunFolder:

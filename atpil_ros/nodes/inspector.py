@@ -3,35 +3,17 @@
 import os
 import time
 from collections.abc import Mapping
-from importlib import import_module
-from typing import Any
 
 from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
-from rclpy.qos import QoSProfile, ReliabilityPolicy
-from rclpy.subscription import Subscription
 
 from atpil_ros.bags import messages
 from atpil_ros.bags.contact_sheet import ContactSheet
 from atpil_ros.bags.reading import Topic, describe_qos
 from atpil_ros.bags.survey import Report, Survey, check_overrides, is_camera
-from atpil_ros.errors import AtpilError
+from atpil_ros.nodes.following import DISCOVERY_SECONDS, LOOK_SECONDS, Follower
 
-DISCOVERY_SECONDS = 1.0
-LOOK_SECONDS = 0.25
-"""How often to look for new topics and publishers."""
-DEPTH = 100
 OWN_TOPICS = ("/parameter_events", "/rosout")
-
-
-def message_class(type_name: str) -> Any:
-    module, _, name = type_name.replace("/", ".").rpartition(".")
-    try:
-        return getattr(import_module(module), name)
-    except (ImportError, AttributeError, ValueError):
-        raise AtpilError(
-            f"the message type '{type_name}' is not installed. Source the workspace that has it."
-        ) from None
 
 
 class Inspector(Node):
@@ -41,7 +23,7 @@ class Inspector(Node):
         super().__init__("atpil_inspector", enable_rosout=False, start_parameter_services=False)
         self.survey = survey
         self.found: dict[str, Topic] = {}
-        self._links: dict[str, Subscription] = {}
+        self._followers: dict[str, Follower] = {}
 
     def look(self) -> None:
         for name, types in self.get_topic_names_and_types():
@@ -58,23 +40,12 @@ class Inspector(Node):
                 self._listen(name, topic)
 
     def _listen(self, name: str, topic: Topic) -> None:
-        # Best effort matches any publisher, but loses large frames that reliable would deliver.
-        reliable = all(qos["reliability"] == "reliable" for qos in topic.qos)
-        policy = ReliabilityPolicy.RELIABLE if reliable else ReliabilityPolicy.BEST_EFFORT
-        if link := self._links.get(name):
-            if link.qos_profile.reliability == policy:
-                return
-            self.destroy_subscription(link)
-        watched = self.survey.topics.get(name) or self.survey.watch(name, topic)
-
-        def take(raw: bytes, info: Any) -> None:
-            # The middleware's time leaves out how long the message waited for us.
-            watched.add(info["received_timestamp"] or time.time_ns(), raw)
-
-        qos = QoSProfile(depth=DEPTH, reliability=policy)
-        self._links[name] = self.create_subscription(
-            message_class(topic.type), name, take, qos, raw=True
-        )
+        if name not in self._followers:
+            watched = self.survey.watch(name, topic)
+            self._followers[name] = Follower(
+                self, name, [topic.type], lambda raw, received: watched.add(received, raw), raw=True
+            )
+        self._followers[name].look()
 
 
 def survey_graph(

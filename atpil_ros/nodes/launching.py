@@ -14,9 +14,9 @@ from launch_ros.actions import Node
 from atpil_ros.config import ANY_NAME, fields, load_settings, parse_overrides
 from atpil_ros.errors import AtpilError
 from atpil_ros.nodes import graph
+from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.runs.folder import RunFolder, new_run_path
 from atpil_ros.tasks import make_task
-from atpil_ros.tasks.world import rig_cameras
 
 SETTINGS = {key: field.description for key, field in fields() if ANY_NAME not in key}
 
@@ -58,7 +58,7 @@ def _nodes(context: LaunchContext, launch_file: str) -> list[Node]:
             output="screen",
             on_exit=_ending(name, out),
         )
-        for name in graph.NODES
+        for name in graph.node_names(settings)
     ]
 
 

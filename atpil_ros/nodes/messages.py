@@ -8,7 +8,6 @@ from rclpy.qos import DurabilityPolicy, HistoryPolicy, QoSProfile
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
 
-from atpil_ros.errors import AtpilError
 from atpil_ros.tasks.task import Task
 
 LOSSLESS = QoSProfile(history=HistoryPolicy.KEEP_ALL)
@@ -22,14 +21,6 @@ def header(stamp: int, frame_id: str = "") -> Header:
     """Stamps are whole nanoseconds, so that they can be matched exactly."""
     seconds, rest = divmod(stamp, 10**9)
     return Header(stamp=Time(sec=seconds, nanosec=rest), frame_id=frame_id)
-
-
-def stamp_of(message: Header) -> int:
-    return int(message.stamp.sec * 10**9 + message.stamp.nanosec)
-
-
-def step_nanoseconds(task: Task) -> int:
-    return round(task.period * 10**9)
 
 
 def to_image(frame: np.ndarray, stamp: int, camera: str) -> Image:
@@ -46,13 +37,8 @@ def to_image(frame: np.ndarray, stamp: int, camera: str) -> Image:
 
 
 def from_image(image: Image) -> np.ndarray:
-    shape = (image.height, image.width, 3)
-    if image.encoding != "rgb8" or len(image.data) != 3 * image.height * image.width:
-        raise AtpilError(
-            f"camera '{image.header.frame_id}' sent {len(image.data)} bytes of {image.encoding} "
-            f"for {image.width}×{image.height} pixels. Only unpadded rgb8 frames can be read."
-        )
-    return np.frombuffer(image.data, np.uint8).reshape(shape)
+    """Read a frame that `to_image` made. Other people's go through the decoder."""
+    return np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
 
 
 def to_joint_state(task: Task, state: np.ndarray, stamp: int) -> JointState:
@@ -62,11 +48,4 @@ def to_joint_state(task: Task, state: np.ndarray, stamp: int) -> JointState:
         name=list(task.joints),
         position=array("d", state[:count]),
         velocity=array("d", state[count:]),
-    )
-
-
-def from_joint_state(task: Task, message: JointState) -> np.ndarray:
-    order = [message.name.index(joint) for joint in task.joints]
-    return np.array(
-        [part[i] for part in (message.position, message.velocity) if part for i in order]
     )

@@ -16,7 +16,7 @@ from atpil_ros.bags import messages
 from atpil_ros.bags.playlist import choose_topics
 from atpil_ros.bags.reading import Bag
 from atpil_ros.errors import AtpilError
-from atpil_ros.nodes.inspector import DISCOVERY_SECONDS, message_class
+from atpil_ros.nodes.following import DISCOVERY_SECONDS, message_class
 
 STREAM = QoSProfile(depth=100)
 """Reliable, which matches both kinds of subscriber."""

@@ -1,6 +1,5 @@
 """The perspective selector: runs the strategy, and subscribes only to the feeds in use."""
 
-import json
 from functools import partial
 from typing import Any, ClassVar
 
@@ -13,10 +12,13 @@ from std_msgs.msg import String
 from std_srvs.srv import Trigger
 
 from atpil_ros.errors import AtpilError, not_one_of
+from atpil_ros.footage.framing import Framing
 from atpil_ros.learning.interfaces import Feedback, Purpose
 from atpil_ros.learning.strategies import make_strategy
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
+from atpil_ros.nodes.requests import Answerer
+from atpil_ros.rigs.cameras import origins
 
 
 class SelectorNode(AtpilNode):
@@ -29,29 +31,38 @@ class SelectorNode(AtpilNode):
         if not (verdict := self._check_pin([self.get_parameter("pin")])).successful:
             raise AtpilError(verdict.reason)
         self.add_on_set_parameters_callback(self._check_pin)
-        self._strategy = make_strategy(self.settings, self.views)
+        self._strategy = make_strategy(self.settings, list(self.cameras))
         self._feeds: list[Subscription] = []
         self._silent: set[str] = set()
-        self._request = ""
 
         self._output = self.advertise(Image, graph.FEED, messages.LOSSLESS)
         self._selected = self.advertise(String, "~/selected", messages.LATCHED)
-        self._replies = self.advertise(String, graph.REPLIES, messages.LATCHED)
-        self.subscribe(String, graph.REQUESTS, self._serve, messages.LATCHED)
+        self._learner = Answerer(self, self._serve)
         self.create_service(Trigger, "~/list", self._list)
+        self._live = None
+        if "live" in origins(self.settings):
+            # Imported here because rosbags and OpenCV are slow to load.
+            from atpil_ros.nodes.live_feeds import LiveFeeds
 
-    def _serve(self, message: String) -> None:
-        request = json.loads(message.data)
-        self._request = request["id"]
+            self._live = LiveFeeds(self, self._output.publish)
+
+    def _serve(self, request: dict[str, Any]) -> None:
         match request:
             case {"choose": purpose}:
-                self._reply(view=self._choose(purpose))
+                self._learner.reply(view=self._choose(purpose))
             case {"update": view, "demonstrations": count, "information": matrix}:
                 information = None if matrix is None else np.array(matrix)
                 self._strategy.update(view, Feedback(count, information))
-                self._reply()
-            case {"open": views}:
-                self._open(views)
+                self._learner.reply()
+            case {"open": boxes, "live": live}:
+                if self._live:
+                    self._live.open({v: Framing(*box) for v, box in boxes.items() if live})
+                self._open([] if live else list(boxes))
+            case {"expect": kind} if self._live:
+                self._live.expect(kind)
+                self._learner.reply()
+            case {"explain": "silence"} if self._live:
+                self._learner.reply(cause=self._live.explain_silence())
 
     def _choose(self, purpose: Purpose) -> str:
         if purpose != "demonstration":
@@ -61,7 +72,7 @@ class SelectorNode(AtpilNode):
         return str(view)
 
     def _open(self, views: list[str]) -> None:
-        """Hold exactly these subscriptions, and reply once each has delivered a frame."""
+        """Hold exactly these of the world's feeds, and reply once each has delivered a frame."""
         for feed in self._feeds:
             self.destroy_subscription(feed)
         self._silent = set(views)
@@ -72,7 +83,7 @@ class SelectorNode(AtpilNode):
             for view in views
         ]
         if not views:
-            self._reply()
+            self._learner.reply()
 
     def _forward(self, view: str, image: Image) -> None:
         image.header.frame_id = view
@@ -80,18 +91,15 @@ class SelectorNode(AtpilNode):
         if view in self._silent:
             self._silent.remove(view)
             if not self._silent:
-                self._reply()
-
-    def _reply(self, **values: Any) -> None:
-        self._replies.publish(String(data=json.dumps({"id": self._request, **values})))
+                self._learner.reply()
 
     def _list(self, _request: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
-        reply.success, reply.message = True, " ".join(self.views)
+        reply.success, reply.message = True, " ".join(self.cameras)
         return reply
 
     def _check_pin(self, parameters: list[Parameter]) -> SetParametersResult:
         for parameter in parameters:
-            if parameter.name == "pin" and parameter.value not in ("", *self.views):
-                reason = not_one_of("camera", str(parameter.value), self.views)
+            if parameter.name == "pin" and parameter.value not in ("", *self.cameras):
+                reason = not_one_of("camera", str(parameter.value), self.cameras)
                 return SetParametersResult(successful=False, reason=reason)
         return SetParametersResult(successful=True)

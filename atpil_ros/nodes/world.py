@@ -1,104 +1,125 @@
-"""The simulated world as a node."""
+"""The simulated world, and bags, as a node."""
+
+from typing import Any
 
 import numpy as np
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64MultiArray, Header
-from std_srvs.srv import Trigger
 
+from atpil_ros.errors import AtpilError
+from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Kind, Take
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
+from atpil_ros.nodes.requests import Answerer
+from atpil_ros.rigs.cameras import origin, origins
+from atpil_ros.rigs.direct import DirectRig
 from atpil_ros.seeding import stream
-from atpil_ros.tasks.world import SimulatedWorld
 
 IDLE_PERIOD = 0.01
+MOST_FRAMES = 4000
+"""In one episode. The middleware queues 5,000 messages."""
 
 
 class WorldNode(AtpilNode):
-    """Runs one episode at a time, on request and as fast as it is asked.
+    """Serves one episode at a time, on request and as fast as it is asked.
 
-    Between episodes it streams the resting robot, as real drivers would. That lets a viewer look,
-    and tells a new subscriber that its link works before a frame that matters is sent.
+    Between episodes its cameras keep running, as real ones would. That lets a viewer look, and
+    tells a new subscriber that its link works before a frame that matters is sent.
     """
 
     def __init__(self) -> None:
         super().__init__(graph.WORLD)
-        self._world = SimulatedWorld(self.task, self.settings)
-        self._step = messages.step_nanoseconds(self.task)
-        self._now = 0
-        self._robot = self.task.start(1, stream(self.settings.seed, "rest"))[0]
-        self._number = 0
-        self._episode: list[np.ndarray] = []
+        self._rig = DirectRig(self.task, self.settings, self.cameras)
+        self._rng = stream(self.settings.seed, "idle")
+        self._robot = self.task.start(1, self._rng)[0]
+        self._now = self._start = self._number = 0
+        self._kind, self._greeting = "", False
+        self._framings: dict[str, Framing] = {}
+        self._driven: list[np.ndarray] = []
         """The robot's states so far, while it is being driven."""
 
-        self._cameras = {
+        self._images = {
             view: self.advertise(Image, graph.camera_topic(view), messages.LOSSLESS)
-            for view in self.views
+            for view in self.cameras
         }
         self._boundaries = self.advertise(Header, graph.EPISODES, messages.BOUNDARIES)
-        self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.RECENT)
+        self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.LOSSLESS)
         self.subscribe(Float64MultiArray, graph.COMMANDS, self._drive, messages.RECENT)
-        self.create_service(Trigger, graph.DEMONSTRATE, self._demonstrate)
-        self.create_service(Trigger, graph.RESET, self._reset)
+        self._learner = Answerer(self, self._serve)
         self.create_timer(IDLE_PERIOD, self._idle)
 
-    def _demonstrate(self, _request: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
-        """Film the expert. Its states stay in this method."""
-        (number,), (states,) = self._world.demonstrate(1)
-        self._begin("demonstration")
-        self._now += self.task.horizon * self._step
-        self._publish_frames(number, states)
-        self._mark("demonstration/end")
-        reply.success = True
-        return reply
+    def _serve(self, request: dict[str, Any]) -> None:
+        self._driven, self._greeting = [], "hello" in request
+        if self._greeting:
+            self._learner.reply()
+        else:
+            self._framings = {view: Framing(*box) for view, box in request["framings"].items()}
+            self._record(request["record"])
 
-    def _reset(self, _request: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
-        """Start an episode in which each command moves the robot one step."""
-        (self._number,), (self._robot,) = self._world.begin(1)
-        self._begin("robot")
-        self._episode.append(self._robot)
-        self._publish_joints()
-        reply.success = True
-        return reply
+    def _record(self, kind: Kind) -> None:
+        if kind != "demonstration" and origin(self.settings, kind) == "simulated":
+            (self._number,), (self._robot,) = self._rig.simulated.begin(1)
+            self._begin(kind)
+            self._driven.append(self._robot)
+            self._publish_joints(self._robot, self._now)
+        elif take := next(self._rig.record(kind, self._framings, 1), None):
+            self._begin(kind)
+            for time, state in take.robot or ():
+                self._publish_joints(state, self._start + time)
+            self._end(take, len(take.robot or ()))
+        else:
+            self._learner.reply()
 
     def _drive(self, command: Float64MultiArray) -> None:
-        action = np.array(command.data)
-        if not self._episode or len(action) != self.task.action_size or np.isnan(action).any():
+        task, action = self.task, np.array(command.data)
+        if not self._driven or len(action) != task.action_size or np.isnan(action).any():
             self.get_logger().warning(
-                f"ignored a command: it needs {self.task.action_size} numbers and an episode",
+                f"ignored a command: it needs {task.action_size} numbers and an episode",
                 throttle_duration_sec=5,
             )
             return
-        self._robot = self.task.step(self._robot[None], action[None])[0]
-        self._episode.append(self._robot)
-        self._now += self._step
-        self._publish_joints()
-        if len(self._episode) > self.task.horizon:
-            self._publish_frames(self._number, np.array(self._episode))
-            self._mark("robot/end")
-            self._episode = []
+        self._robot = task.step(self._robot[None], action[None])[0]
+        self._driven.append(self._robot)
+        self._now += task.step_time
+        self._publish_joints(self._robot, self._now)
+        if len(self._driven) > task.horizon:
+            states, self._driven = np.array(self._driven), []
+            clips = self._rig.simulated.film(self._number, states, self._framings)
+            self._end(Take(task.duration, clips), len(states))
+
+    def _begin(self, kind: Kind) -> None:
+        self._kind = kind
+        self._now = self._start = self._now + graph.PAUSE
+        self._boundaries.publish(messages.header(self._start, f"{kind}/start"))
+
+    def _end(self, take: Take, states: int) -> None:
+        frames = {view: len(clip) for view, clip in take.clips.items()}
+        if sum(frames.values()) > MOST_FRAMES:
+            raise AtpilError(
+                f"an episode has {sum(frames.values())} frames, and the graph carries at most "
+                f"{MOST_FRAMES}. If it is really one episode, train with --direct."
+            )
+        for view, clip in take.clips.items():
+            for stamp, frame in clip.shifted(self._start):
+                self._images[view].publish(messages.to_image(frame, stamp, view))
+        end = self._start + take.duration
+        self._boundaries.publish(messages.header(end, f"{self._kind}/end"))
+        self._now = end + graph.PAUSE
+        self._learner.reply(frames=frames, states=states)
 
     def _idle(self) -> None:
-        if not self._episode:
-            self._now += self._step
-            self._publish_joints()
-            self._publish_frames(f"idle {self._now}", self._robot[None])
-
-    def _begin(self, kind: str) -> None:
-        self._episode = []
-        self._now += self._step
-        self._mark(f"{kind}/start")
-
-    def _mark(self, boundary: str) -> None:
-        self._boundaries.publish(messages.header(self._now, boundary))
-
-    def _publish_joints(self) -> None:
-        self._joints.publish(messages.to_joint_state(self.task, self._robot, self._now))
-
-    def _publish_frames(self, number: int | str, states: np.ndarray) -> None:
-        """Render the states, of which the last is the present, for each camera in use."""
-        stamps = range(self._now - (len(states) - 1) * self._step, self._now + 1, self._step)
-        for view, publisher in self._cameras.items():
+        if self._driven:
+            return
+        self._now += self.task.step_time
+        if self._greeting:
+            self._publish_joints(self._robot, self._now)
+        for view, publisher in self._images.items():
             if publisher.get_subscription_count():
-                (frames,) = self._world.film(view, [number], states[None])
-                for stamp, frame in zip(stamps, frames, strict=True):
-                    publisher.publish(messages.to_image(frame, stamp, view))
+                frame = np.zeros((1, 1, 3), np.uint8)
+                if "simulated" in origins(self.settings):
+                    (frame,) = self._rig.simulated.look(view, self._robot[None], self._rng)
+                publisher.publish(messages.to_image(frame, self._now, view))
+
+    def _publish_joints(self, state: np.ndarray, stamp: int) -> None:
+        self._joints.publish(messages.to_joint_state(self.task, state, stamp))

@@ -5,33 +5,39 @@ from typing import Any
 
 import torch
 from safetensors.torch import save
+from threadpoolctl import threadpool_limits
 from torch.utils.tensorboard import SummaryWriter
 
 from atpil_ros.errors import AtpilError
 from atpil_ros.learning.grounded.discriminator import GroundedDiscriminator
-from atpil_ros.learning.grounded.grounding import GroundedView, ground
+from atpil_ros.learning.grounded.grounding import Grounding, ground
+from atpil_ros.learning.grounded.view import GroundedView
 from atpil_ros.learning.interfaces import Feedback, Rig, Strategy
 from atpil_ros.learning.loop import Learner
 from atpil_ros.learning.strategies import make_strategy
 from atpil_ros.progress import track
+from atpil_ros.rigs.cameras import origins, rig_cameras
+from atpil_ros.rigs.direct import DirectRig
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.folder import RunFolder
-from atpil_ros.runs.simulated_rig import SimulatedRig
 from atpil_ros.runs.video import save_video
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import Task
-from atpil_ros.tasks.world import SimulatedWorld
 
 CURVE_EPISODES = 32
 VIDEO_EPISODES = 3
 
 
 def train_direct(settings: Settings, folder: RunFolder) -> None:
-    """Train in the simulated world, with no ROS."""
+    """Train from bags or in the simulated world, with no ROS."""
+    if "live" in origins(settings):
+        raise AtpilError(
+            "live topics need ROS. Leave out --direct, or give bags for both --play and --demos."
+        )
     task = make_task(settings.task)
-    rig = SimulatedRig(SimulatedWorld(task, settings))
+    rig = DirectRig(task, settings, rig_cameras(task, settings))
     train(task, settings, rig, make_strategy(settings, rig.views), folder)
 
 
@@ -39,22 +45,24 @@ def train(task: Task, settings: Settings, rig: Rig, strategy: Strategy, folder: 
     """Learn the task and fill the run folder. The policy that is kept is the last one."""
     began = time.monotonic()
     device = _device(settings.device)
-    # The networks are too small to gain from threads, and one thread makes runs repeatable.
+    # The matrices are too small to gain from threads, which only fight with other runs for cores.
+    threadpool_limits(1)
     torch.set_num_threads(1)
     torch.manual_seed(settings.seed)
     folder.create(settings)
     try:
         rng = stream(settings.seed, "grounded")
-        views = ground(task, rig, settings.grounded, device, rng)
+        grounding = ground(task, rig, settings.grounded, device, rng)
     except BaseException:
         folder.release()
         raise
+    views = grounding.views
     for name, view in views.items():
         strategy.update(name, Feedback(information=view.model.information))
-    _save_encoders(views, folder)
+    _save_encoders(grounding, folder)
 
     discriminator = GroundedDiscriminator(task, views, settings.grounded, rng)
-    learner = Learner(task, settings, rig, strategy, discriminator)
+    learner = Learner(task, settings, rig, strategy, discriminator, grounding.framings)
     _run_loop(learner, Evaluator(task, CURVE_EPISODES, settings.seed), settings, folder)
 
     policy = learner.ppo.policy()
@@ -63,10 +71,11 @@ def train(task: Task, settings: Settings, rig: Rig, strategy: Strategy, folder: 
     save_video(task, policy, evaluator.starts[:VIDEO_EPISODES], folder.path / folder.VIDEO)
     summary: dict[str, Any] = {
         **evaluator.evaluate(policy),
-        "demos": learner.demos.total(),
-        "demos_by_view": {name: learner.demos[name] for name in rig.views},
+        "demos": learner.demos,
+        "demos_by_view": {name: learner.demos_by_view[name] for name in rig.views},
         "revealed": {name: _revealed(task, views.get(name)) for name in rig.views},
-        "play_episodes": settings.grounded.play_episodes,
+        "lags": {name: int(view.encoder.lag) / 1e9 for name, view in views.items()},
+        "play_episodes": grounding.play_episodes,
         "seconds": time.monotonic() - began,
     }
     folder.finish(summary)
@@ -78,7 +87,7 @@ def _run_loop(learner: Learner, curve: Evaluator, settings: Settings, folder: Ru
             groups: dict[str, Any] = {
                 "learning": learner.iterate(iteration),
                 "evaluation": curve.evaluate(learner.ppo.policy()),
-                "demos": learner.demos,
+                "demos": learner.demos_by_view,
             }
             for group, figures in groups.items():
                 for name, value in figures.items():
@@ -91,11 +100,14 @@ def _device(name: str) -> torch.device:
     return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
 
 
-def _save_encoders(views: dict[str, GroundedView], folder: RunFolder) -> None:
+def _save_encoders(grounding: Grounding, folder: RunFolder) -> None:
     encoders = {
         f"{name}.{key}": value.cpu().contiguous()
-        for name, view in views.items()
+        for name, view in grounding.views.items()
         for key, value in view.encoder.state_dict().items()
+    } | {
+        f"{name}.framing": torch.tensor(grounding.framings[name], dtype=torch.float64)
+        for name in grounding.views
     }
     (folder.path / folder.ENCODERS).write_bytes(save(encoders))
 

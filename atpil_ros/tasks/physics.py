@@ -25,7 +25,7 @@ class Physics:
         for at in range(0, len(states), CHUNK):
             part = slice(at, at + CHUNK)
             count = self._load(states[part])
-            self._ctrl[:count] = controls[part]
+            self._qvel[:count], self._ctrl[:count] = states[part, self._nq :], controls[part]
             self._batch.step(self._ids[:count], self._substeps)
             result[part, : self._nq] = self._qpos[:count]
             result[part, self._nq :] = self._qvel[:count]
@@ -44,5 +44,5 @@ class Physics:
         count = len(states)
         # This also clears the solver's warm start, which would tie a result to an earlier call.
         self._batch.state[:count] = self._fresh
-        self._qpos[:count], self._qvel[:count] = states[:, : self._nq], states[:, self._nq :]
+        self._qpos[:count] = states[:, : self._nq]
         return count

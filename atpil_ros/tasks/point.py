@@ -6,12 +6,14 @@ from types import MappingProxyType
 
 import numpy as np
 
+from atpil_ros.cameras.colour import hue_turn
 from atpil_ros.cameras.perspective import Renderer
 from atpil_ros.tasks.task import Task, in_disc
 
 ARENA = 5.0
 GOAL_RADIUS = 4.5
 PIXELS = 32
+YELLOW, BLUE = (255, 255, 0), (0, 0, 255)
 MARKER = 0.625
 """The side of the chaser's and the goal's square: two pixels."""
 
@@ -22,7 +24,7 @@ class Point(Task):
     period = 0.1
     joints = ("chaser_x", "chaser_y", "goal_x", "goal_y")
     moving = ("chaser",)
-    fixed = ("goal",)
+    fixed = MappingProxyType({"goal": joints[2:]})
     observation_size = 5
     action_size = 2
     action_limit = 0.1
@@ -57,9 +59,13 @@ class Point(Task):
         """Equation 2: a full step towards the goal along each axis."""
         return self.action_limit * np.sign(observations[:, 3:] - observations[:, :2])
 
-    def renderer(self, perspective: str, hide: Collection[str] = (), zoom: int = 1) -> Renderer:
+    def renderer(
+        self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
+    ) -> Renderer:
         hidden = self.parts if perspective == "blank" else hide
-        return _Painter(perspective, [part not in hidden for part in self.parts], PIXELS * zoom)
+        colours = np.array([(YELLOW @ hue_turn(hue)).clip(0, 255), BLUE])
+        colours[[part in hidden for part in self.parts]] = 0
+        return _Painter(perspective, colours, PIXELS * zoom)
 
 
 def _distance(states: np.ndarray) -> np.ndarray:
@@ -75,7 +81,7 @@ class _Painter:
     """
 
     perspective: str
-    shown: list[bool]
+    colours: np.ndarray
     pixels: int
 
     def render(self, positions: np.ndarray) -> np.ndarray:
@@ -86,5 +92,4 @@ class _Painter:
             parts = cover[:, :, 1, ::-1, None] * cover[:, :, 0, None, :]
         else:
             parts = cover[:, :, int(self.perspective == "y"), None, :]
-        chaser, goal = (parts[:, i] * shown for i, shown in enumerate(self.shown))
-        return np.rint(255 * np.stack([chaser, chaser, goal], axis=-1)).astype(np.uint8)
+        return np.rint(np.moveaxis(parts, 1, -1) @ self.colours).clip(0, 255).astype(np.uint8)

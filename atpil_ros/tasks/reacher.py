@@ -10,6 +10,7 @@ from types import MappingProxyType
 import mujoco
 import numpy as np
 
+from atpil_ros.cameras.colour import hue_turn
 from atpil_ros.cameras.perspective import Perspective, Renderer
 from atpil_ros.policy import Policy
 from atpil_ros.tasks.physics import Physics
@@ -36,7 +37,7 @@ class Reacher(Task):
     period = 0.02
     joints = ("joint0", "joint1", "target_x", "target_y")
     moving = ("elbow", "fingertip")
-    fixed = ("goal",)
+    fixed = MappingProxyType({"goal": joints[2:]})
     observation_size = 10
     action_size = 2
     action_limit = 1.0
@@ -81,11 +82,15 @@ class Reacher(Task):
     def expert(self, observations: np.ndarray) -> np.ndarray:
         return self._expert(observations)
 
-    def renderer(self, perspective: str, hide: Collection[str] = (), zoom: int = 1) -> Renderer:
+    def renderer(
+        self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
+    ) -> Renderer:
         # Numba is slow to import, and evaluation draws nothing.
         from atpil_ros.cameras.rendering import make_renderer
 
         model = copy.copy(self.model)
+        for geom in PARTS["arm"]:
+            model.geom(geom).rgba[:3] = (model.geom(geom).rgba[:3] @ hue_turn(hue)).clip(0, 1)
         for part in hide:
             for geom in PARTS[part]:
                 model.geom(geom).rgba[3] = 0

@@ -28,8 +28,8 @@ class Task(ABC):
     joints: ClassVar[tuple[str, ...]]
     moving: ClassVar[tuple[str, ...]]
     """The points of the robot that a camera could follow."""
-    fixed: ClassVar[tuple[str, ...]]
-    """The task's objects, which are placed anew for each episode and then stay put."""
+    fixed: ClassVar[Mapping[str, tuple[str, ...]]]
+    """The task's objects, which stay put during an episode, and the joints that place each."""
     axes: ClassVar[str] = "xy"
     """The coordinates in which those points vary."""
     observation_size: ClassVar[int]
@@ -59,7 +59,10 @@ class Task(ABC):
 
     @abstractmethod
     def landmarks(self, states: np.ndarray) -> np.ndarray:
-        """Return the visible state: each coordinate of the moving points, then of the fixed."""
+        """Return the visible state: each coordinate of the moving points, then of the fixed.
+
+        Joint positions alone will do for states.
+        """
 
     @abstractmethod
     def reward(self, actions: np.ndarray, next_states: np.ndarray) -> np.ndarray:
@@ -70,12 +73,31 @@ class Task(ABC):
         """Return the expert's actions. Only the simulated world and evaluation call this."""
 
     @abstractmethod
-    def renderer(self, perspective: str, hide: Collection[str] = (), zoom: int = 1) -> Renderer:
-        """Return a renderer whose frames are `zoom` times the paper's height and width."""
+    def renderer(
+        self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
+    ) -> Renderer:
+        """Return a renderer whose frames are `zoom` times the paper's height and width.
+
+        The robot's colours are turned by `hue` degrees.
+        """
+
+    @property
+    def step_time(self) -> int:
+        """Nanoseconds per step."""
+        return round(self.period * 1e9)
+
+    @property
+    def duration(self) -> int:
+        return self.horizon * self.step_time
+
+    @property
+    def times(self) -> np.ndarray:
+        """When an episode has each of its states, in nanoseconds."""
+        return np.arange(self.horizon + 1) * self.step_time
 
     @property
     def landmark_names(self) -> list[str]:
-        return [f"{point}_{axis}" for point in self.moving + self.fixed for axis in self.axes]
+        return [f"{point}_{axis}" for point in (*self.moving, *self.fixed) for axis in self.axes]
 
     @property
     def moving_landmarks(self) -> int:

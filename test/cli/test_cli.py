@@ -14,7 +14,7 @@ def sets(overrides):
     return [f"--set={key}={value}" for key, value in overrides.items()]
 
 
-@pytest.mark.parametrize("command", ["train", "eval"])
+@pytest.mark.parametrize("command", ["train", "eval", "record"])
 def test_help_has_an_example(capsys, command):
     with pytest.raises(SystemExit):
         main([command, "--help"])

@@ -2,36 +2,25 @@ import numpy as np
 import pytest
 import torch
 
-from atpil_ros.config import make_settings
 from atpil_ros.errors import AtpilError
-from atpil_ros.learning.grounded.classifier import PairClassifier, pairs
+from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Take
+from atpil_ros.learning.grounded.classifier import PairClassifier, pairs, unbroken_pairs
 from atpil_ros.learning.grounded.grounding import ground
 from atpil_ros.learning.grounded.play import Play
+from atpil_ros.learning.grounded.view import encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
-from atpil_ros.runs.simulated_rig import SimulatedRig
 from atpil_ros.settings import GroundedSettings
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import over_time
-from atpil_ros.tasks.world import SimulatedWorld
 
 
-def ground_point(cameras, rig=SimulatedRig):
+def ground_rig(rig, task="point", play=100):
     torch.manual_seed(0)
-    task = make_task("point")
-    world = SimulatedWorld(task, make_settings({"task": "point", "cameras": cameras}))
-    settings = GroundedSettings(play_episodes=100, encoder_steps=500)
-    return ground(task, rig(world), settings, torch.device("cpu"), np.random.default_rng(0))
-
-
-class StaticRig(SimulatedRig):
-    """Its camera `busy` shows a spot that jumps about, whatever the robot does."""
-
-    def film(self, actor, count, views):
-        episodes = super().film(actor, count, views)
-        frames = episodes.frames["busy"]
-        spots = np.random.default_rng(self._world.begin(1)[0].start).random(frames.shape[:-1])
-        frames[spots > 0.9] = 255
-        return episodes
+    settings = GroundedSettings(play_episodes=play, encoder_steps=500)
+    return ground(
+        make_task(task), rig, settings, torch.device("cpu"), np.random.default_rng(0)
+    ).views
 
 
 def test_play_spreads_wider_than_noise_and_comes_near_the_goal():
@@ -49,40 +38,71 @@ def test_play_spreads_wider_than_noise_and_comes_near_the_goal():
     assert near > 5 * noise_near
 
 
-def test_each_view_reveals_the_coordinates_that_it_shows():
-    views = ground_point(
-        {
-            "a": {"perspective": "x"},
-            "b": {"perspective": "y", "hide": ["goal"], "noise": 8},
-            "c": {"perspective": "blank", "noise": 8},
-        }
-    )
+def test_each_view_reveals_the_coordinates_that_it_shows(simulated):
+    cameras = {
+        "a": {"perspective": "x"},
+        "b": {"perspective": "y", "hide": ["goal"], "noise": 8},
+        "c": {"perspective": "blank", "noise": 8},
+    }
+    views = ground_rig(simulated(task="point", cameras=cameras))
     assert list(views) == ["a", "b"]
     assert (views["a"].model.explained > 0.95).tolist() == [True, False, True, False]
     assert (views["b"].model.explained > 0.95).tolist() == [False, True, False, False]
 
 
-def test_a_busy_camera_that_shows_nothing_of_the_task_is_ignored():
-    cameras = {"busy": {"perspective": "blank"}, "x": {"perspective": "x"}}
-    assert list(ground_point(cameras, StaticRig)) == ["x"]
-    with pytest.raises(AtpilError, match=r"every camera is blank \(busy\)"):
-        ground_point({"busy": cameras["busy"]}, StaticRig)
+def test_busy_cameras_that_show_nothing_of_the_task_are_ignored(simulated):
+    rig = simulated(scenario="easy", faults={"distractor": True, "static": True})
+    assert list(ground_rig(rig, "reacher", play=50)) == ["front", "side"]
 
 
-def test_a_rig_of_blank_cameras_is_refused_by_name():
+@pytest.mark.parametrize("faults", [{}, {"distractor": True}])
+def test_a_rig_of_blank_cameras_is_refused_by_name(simulated, faults):
+    cameras = {"left": {"perspective": "blank"}, "right": {"perspective": "blank"}}
     with pytest.raises(AtpilError, match=r"every camera is blank \(left, right\)"):
-        ground_point({"left": {"perspective": "blank"}, "right": {"perspective": "blank"}})
+        ground_rig(simulated(cameras=cameras, faults=faults), "reacher", play=50)
+
+
+@pytest.mark.parametrize("latency", [0, 0.06, 0.2])
+def test_a_cameras_lag_is_found_from_play(simulated, latency):
+    faults = {"latency": latency, "jitter": 0.003, "drops": 0.1}
+    view = ground_rig(simulated(scenario="adversarial", faults=faults), "reacher")["top"]
+    assert view.encoder.lag / 1e9 == pytest.approx(latency, abs=0.01)
+    assert view.model.explained.min() > 0.97
+
+
+@pytest.mark.parametrize(
+    "faults",
+    [{}, {"exposure": 0.15, "noise": 4, "expert_light": [0.7, 0.6, 0.5]}, {"expert_hue": 120}],
+)
+def test_an_expert_is_read_under_other_light_and_in_another_colour(simulated, faults):
+    task, rig = make_task("reacher"), simulated(scenario="adversarial", faults=faults)
+    view = ground_rig(rig, "reacher")["top"]
+    numbers, starts = rig.begin(10)
+    states, _ = task.roll_out(starts, task.follow(task.expert))
+    takes = [
+        Take(task.duration, rig.film(number, episode, {"top": Framing()}, expert=True))
+        for number, episode in zip(numbers, states, strict=True)
+    ]
+    found = np.array(
+        [track.values for track in encode_takes(view.encoder, "top", takes, task.step_time)]
+    )
+    assert np.median(np.abs(found - over_time(task.landmarks, states)), axis=(0, 1)).max() < 0.008
 
 
 def test_the_view_model_finds_an_oblique_direction_and_its_noise():
     rng = np.random.default_rng(0)
     truth = rng.normal(size=(200, 20, 2))
     seen = truth.mean(axis=-1, keepdims=True) + rng.normal(0, 0.1, (200, 20, 1))
-    model = ViewModel(truth, np.repeat(seen, 2, axis=-1))
+    model = ViewModel(truth, np.repeat(seen, 2, axis=-1), length=20)
     # It sees (x + y) / √2 with noise 0.1 √2, so 98% of that direction and none of the other.
     np.testing.assert_allclose(model.information, np.full((2, 2), 0.49), atol=0.03)
     errors = model.imagine(truth, rng) - model.read(truth)
     assert errors.std() == pytest.approx(0.1 * np.sqrt(2), rel=0.1)
+
+
+def test_no_pair_touches_or_spans_a_gap():
+    readings = np.array([0, 1, 2, np.nan, 4, 5, 6, 7])[:, None]
+    assert unbroken_pairs(readings, shift=2)[..., 0].tolist() == [[1, 0], [2, 0], [6, 4], [7, 5]]
 
 
 def test_a_pair_looks_back_and_stops_at_the_episodes_start():

@@ -4,11 +4,9 @@ import pytest
 from atpil_ros.config import make_settings
 from atpil_ros.learning.loop import Learner
 from atpil_ros.learning.strategies import make_strategy
-from atpil_ros.runs.simulated_rig import SimulatedRig
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.point import Point
 from atpil_ros.tasks.reacher import Reacher
-from atpil_ros.tasks.world import SimulatedWorld
 
 
 def weights(folder):
@@ -50,7 +48,7 @@ class YellowOnTheRight:
 
     needs_frames = True
 
-    def watch(self, view, frames):
+    def watch(self, view, takes):
         pass
 
     def update(self, learner):
@@ -60,13 +58,15 @@ class YellowOnTheRight:
         return learner.frames[view][:, 1:, 0, :, 0] @ np.arange(32.0)
 
 
-def test_the_same_loop_films_the_learner_for_a_discriminator_that_needs_it():
+def test_the_same_loop_films_the_learner_for_a_discriminator_that_needs_it(simulated):
     settings = make_settings(
         {"task": "point", "strategy": "uniform", "cameras.a.perspective": "x", "iterations": 2}
     )
     task = make_task("point")
-    rig = SimulatedRig(SimulatedWorld(task, settings))
-    learner = Learner(task, settings, rig, make_strategy(settings, rig.views), YellowOnTheRight())
+    rig = simulated(**settings.model_dump())
+    learner = Learner(
+        task, settings, rig, make_strategy(settings, rig.views), YellowOnTheRight(), {}
+    )
     learner.iterate(0)
     starts = task.start(20, np.random.default_rng(0))
     assert (learner.ppo.policy()(task.observe(starts))[:, 0] > 0.03).all()

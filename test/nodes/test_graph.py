@@ -11,6 +11,7 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
+from atpil_ros.footage.take import stamp_of
 from atpil_ros.nodes import graph, messages
 from atpil_ros.runs.folder import RunFolder
 
@@ -40,24 +41,24 @@ def test_a_demonstration_is_one_subscription_and_nothing_but_pixels(start, obser
     boundaries = observer.listen(Header, graph.EPISODES, messages.LOSSLESS)
     joints = observer.listen(JointState, graph.JOINT_STATES, messages.LOSSLESS)
     selected = observer.listen(String, f"{graph.SELECTOR}/selected", messages.LATCHED)
-    world = node.create_client(Trigger, "real_demonstrate")
+    world = node.create_publisher(String, "passed_on", messages.LATCHED)
 
-    def look_then_pass_on(request, reply):
+    def look_then_pass_on(request):
         """Hold each demonstration back until discovery has caught up, and see who listens."""
-        time.sleep(0.3)
-        held.append(
-            [
-                (camera, subscriber.node_name)
-                for camera in CAMERAS
-                for subscriber in node.get_subscriptions_info_by_topic(graph.camera_topic(camera))
-            ]
-        )
-        world.call_async(request)
-        return reply
+        if json.loads(request.data).get("record") == "demonstration":
+            time.sleep(0.3)
+            held.append(
+                [
+                    (view, subscriber.node_name)
+                    for view in CAMERAS
+                    for subscriber in node.get_subscriptions_info_by_topic(graph.camera_topic(view))
+                ]
+            )
+        world.publish(request)
 
-    node.create_service(Trigger, graph.DEMONSTRATE, look_then_pass_on)
-    start(graph.WORLD, "-r", f"{graph.DEMONSTRATE}:=real_demonstrate")
-    observer.until(world.service_is_ready)
+    node.create_subscription(String, "world/requests", look_then_pass_on, messages.LATCHED)
+    start(graph.WORLD, "-r", "world/requests:=passed_on")
+    observer.until(world.get_subscription_count)
     start(graph.SELECTOR)
     learner = start(graph.LEARNER, demos_per_iteration=1, iterations=4)
     observer.until(lambda: learner.poll() is not None)
@@ -65,11 +66,11 @@ def test_a_demonstration_is_one_subscription_and_nothing_but_pixels(start, obser
     assert finish(learner)[0] == 0
     assert held == [[(choice.data, graph.SELECTOR)] for choice in selected]
     assert sorted(choice.data for choice in selected) == ["x", "x", "y", "y"]
-    stamps = [messages.stamp_of(b) for b in boundaries if b.frame_id.startswith("demonstration")]
+    stamps = [stamp_of(b) for b in boundaries if b.frame_id.startswith("demonstration")]
     assert len(stamps) == 8
     assert len(joints) > 42
     for begin, end in zip(stamps[::2], stamps[1::2], strict=True):
-        assert not any(begin <= messages.stamp_of(state.header) <= end for state in joints)
+        assert not any(begin <= stamp_of(state.header) <= end for state in joints)
 
 
 def test_a_feed_can_be_listed_and_pinned(start, observer, tmp_path):

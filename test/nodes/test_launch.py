@@ -84,3 +84,16 @@ def test_ctrl_c_ends_the_launch_cleanly(launch):
     until_play(process)
     os.killpg(process.pid, signal.SIGINT)
     assert outcome(process)[1].count("process has finished cleanly") == 3
+
+
+def test_the_launch_takes_bags(launch, point_bags, tmp_path):
+    assert outcome(launch("point", **point_bags))[0] == 0
+    assert RunFolder(tmp_path / "run").summary()["demos"] == 10
+
+
+def test_the_simulated_world_can_be_left_out(launch):
+    live = {"simulate": "false", "cameras.a.topic": "/absent/image_raw", "timeout": 3}
+    status, output = outcome(launch("point", **live))
+    assert status != 0
+    assert output.count("process started") == 2
+    assert "/absent/image_raw has no publisher" in output

@@ -1,5 +1,7 @@
 """Tells the learner's pairs of readings from the expert's, in one view."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -22,6 +24,13 @@ def pairs(readings: np.ndarray, shift: int) -> Tensor:
     return tensor(readings[:, np.stack([after, (after - shift).clip(0)], axis=1)])
 
 
+def unbroken_pairs(readings: np.ndarray, shift: int) -> Tensor:
+    """Return one episode's pairs (pair, 2, reading), without those that touch or span a NaN."""
+    gaps = np.pad(np.isnan(readings[:, 0]).cumsum(), (1, 0))
+    after = np.arange(1, len(readings))
+    return pairs(readings[None], shift)[0, gaps[after + 1] == gaps[(after - shift).clip(0)]]
+
+
 class PairClassifier:
     """A small network on pairs (pair, 2, reading), which keeps the demonstrations."""
 
@@ -35,13 +44,13 @@ class PairClassifier:
         self._expert = torch.empty(0, 2, len(noise))
         self._episodes = 0
 
-    def add(self, demonstrations: Tensor) -> None:
-        """Keep pairs (episode, step, 2, reading), and whiten the inputs by all those kept.
+    def add(self, demonstrations: Sequence[Tensor]) -> None:
+        """Keep each episode's pairs, and whiten the inputs by all those kept.
 
         Whitening magnifies whatever the expert holds steady, such as its distance from a goal.
         A few episodes seem steadier than the expert is, so they are trusted less.
         """
-        self._expert = torch.cat([self._expert, demonstrations.flatten(0, 1)])
+        self._expert = torch.cat([self._expert, *demonstrations])
         self._episodes += len(demonstrations)
         motion = _motion(self._blur(self._expert))
         variances, axes = torch.linalg.eigh(motion.T.cov())

@@ -1,11 +1,14 @@
 """A small discriminator for each view, on readings in place of pixels."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from torch import Tensor
 from torch.nn.functional import softplus
 
-from atpil_ros.learning.grounded.classifier import PairClassifier, pairs
-from atpil_ros.learning.grounded.grounding import GroundedView
+from atpil_ros.footage.take import Take
+from atpil_ros.learning.grounded.classifier import PairClassifier, pairs, unbroken_pairs
+from atpil_ros.learning.grounded.view import GroundedView
 from atpil_ros.learning.interfaces import Episodes
 from atpil_ros.settings import GroundedSettings
 from atpil_ros.tasks.task import Task, over_time
@@ -27,12 +30,16 @@ class GroundedDiscriminator:
         self._classifiers: dict[str, PairClassifier] = {}
         self._latest: tuple[Episodes, dict[str, Tensor]] | None = None
 
-    def watch(self, view: str, frames: np.ndarray) -> None:
+    def watch(self, view: str, takes: Sequence[Take]) -> None:
         if view not in self._views:
             return
-        if view not in self._classifiers:
-            self._classifiers[view] = PairClassifier(self._views[view].model.noise, self._settings)
-        self._classifiers[view].add(pairs(self._views[view].read(frames), self._task.shift))
+        readings = self._views[view].read(takes, self._task.step_time)
+        seen = [unbroken_pairs(episode, self._task.shift) for episode in readings]
+        if sum(map(len, seen)) > 1:
+            if view not in self._classifiers:
+                noise = self._views[view].model.noise
+                self._classifiers[view] = PairClassifier(noise, self._settings)
+            self._classifiers[view].add(seen)
 
     def update(self, learner: Episodes) -> dict[str, float]:
         return {

@@ -4,71 +4,110 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
+from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, SECOND, Track
 from atpil_ros.learning.grounded.foreground import PATCH, PLACE, Foreground
 from atpil_ros.learning.networks import descend, mlp, tensor
 
 KEYPOINTS = 16
 BATCH = 64
 LEARNING_RATE = 2e-2
+CHUNK = 64
+"""Frames that are processed at once."""
+LAGS = np.arange(EARLIEST_LAG, LATEST_LAG + 1, SECOND // 500)
+LAG_SEARCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6)
+"""How far into training the lag is estimated again."""
+LAG_FRAMES = 1500
 
 
 class Encoder(nn.Module):
-    """Finds keypoints by spatial softmax, and from them each landmark and how sure it is.
-
-    Frames are (episode, time, height, width, 3), and landmarks (episode, time, landmark).
-    """
+    """Finds keypoints by spatial softmax, and from them each landmark and how sure it is."""
 
     def __init__(self, frames: np.ndarray, landmarks: np.ndarray, moving: int):
         """Take sizes and scales from play. The first `moving` landmarks are those that move."""
         super().__init__()
         self.foreground = Foreground(frames)
-        self.attention = mlp([PATCH, 32, KEYPOINTS], nn.ReLU)
+        self.attention = mlp([PLACE + PATCH, 32, KEYPOINTS], nn.ReLU)
         self.head = mlp([PLACE * KEYPOINTS, 96, 96, 2 * landmarks.shape[-1]], nn.SiLU)
         self.shortcut = nn.Linear(PLACE * KEYPOINTS, 2 * landmarks.shape[-1])
-        self.centre = nn.Buffer(tensor(landmarks.mean(axis=(0, 1))))
-        self.spread = nn.Buffer(tensor(landmarks.std(axis=(0, 1))))
-        self._fixed = slice(moving, None)
+        self.centre = nn.Buffer(tensor(landmarks.mean(axis=0)))
+        self.spread = nn.Buffer(tensor(landmarks.std(axis=0)))
+        self.lag = nn.Buffer(torch.tensor(0))
+        """Nanoseconds from the moment that a frame shows to its stamp."""
+        self._moving, self._fixed = slice(moving), slice(moving, None)
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
-        """Return standardised landmarks, and the error that is to be expected in each."""
-        weights = (2 * self.attention(pixels[..., PLACE:])).transpose(1, 2).softmax(dim=-1)
+        """Return the landmarks, and the error that is to be expected in each."""
+        weights = (2 * self.attention(pixels)).transpose(1, 2).softmax(dim=-1)
         keypoints = (weights @ pixels[..., :PLACE]).flatten(1)
         found, log_error = (self.head(keypoints) + self.shortcut(keypoints)).chunk(2, dim=1)
-        return found, log_error.clamp(max=5).exp() + 0.01
+        error = log_error.clamp(max=5).exp() + 0.01
+        return self.centre + self.spread * found, self.spread * error
 
-    def fit(
-        self, frames: np.ndarray, landmarks: np.ndarray, steps: int, rng: np.random.Generator
-    ) -> None:
+    def fit(self, clip: Track, landmarks: Track, steps: int, rng: np.random.Generator) -> None:
+        """Learn the landmarks and the lag together, from tracks on one clock.
+
+        A frame does not show speed, so the network cannot hide a lag in its weights: the lag that
+        fits its output best is nearer the truth than the one that it was trained with.
+        """
         device = self.centre.device
-        pixels = torch.cat([self.foreground(episode) for episode in frames])
-        targets = (tensor(landmarks).to(device).flatten(0, 1) - self.centre) / self.spread
+        pixels = self._pixels(clip.values)
         optimiser = torch.optim.AdamW(
             self.parameters(), betas=(0.9, 0.99), weight_decay=0.05, fused=True
         )
-        batches = torch.as_tensor(rng.integers(len(pixels), size=(steps, BATCH)), device=device)
-        for step, batch in enumerate(batches):
-            ramp = min(10 * (step + 1) / steps, 1 - step / steps)
-            optimiser.param_groups[0]["lr"] = LEARNING_RATE * ramp
-            found, error = self(pixels.index_select(0, batch))
-            # Laplace likelihood, weighted so that the landmarks get a plain L1 gradient and hard
-            # frames are not given up on.
-            loss = ((found - targets[batch]).abs() / error + error.log()) * error.detach()
-            descend(optimiser, loss.mean())
+        stages = np.split(np.arange(steps), [int(share * steps) for share in LAG_SEARCHES])
+        for stage, part in enumerate(stages):
+            if stage:
+                self._estimate_lag(pixels, clip.times, landmarks)
+            labels = landmarks.at(clip.times - int(self.lag))
+            batches = rng.choice(np.flatnonzero(~np.isnan(labels[:, 0])), (len(part), BATCH))
+            targets = tensor(labels).to(device)
+            for step, batch in zip(part, torch.as_tensor(batches, device=device), strict=True):
+                ramp = min(10 * (step + 1) / steps, 1 - step / steps)
+                optimiser.param_groups[0]["lr"] = float(LEARNING_RATE * ramp)
+                found, error = self(pixels.index_select(0, batch))
+                # Laplace likelihood, weighted so that the landmarks get a plain L1 gradient and
+                # hard frames are not given up on.
+                surprise = (found - targets[batch]).abs() / error + error.log()
+                descend(optimiser, (surprise * error.detach() / self.spread).mean())
 
     @torch.no_grad()
-    def encode(self, frames: np.ndarray) -> np.ndarray:
-        """Return the landmarks.
+    def encode(self, frames: np.ndarray, hue: float = 0) -> np.ndarray:
+        """Return the landmarks (frame, landmark) of one episode.
 
         A fixed one is read from the whole episode, above all from the frames that are sure of it:
         an arm hides its goal exactly when it has reached it.
         """
-        episodes, fixed = [], self._fixed
-        for episode in frames:
-            standard, error = self(self.foreground(episode))
-            found = (standard * self.spread + self.centre).cpu().double().numpy()
-            weights = error[:, fixed].cpu().numpy() ** -2
-            found[:, fixed] = np.quantile(
-                found[:, fixed], 0.5, axis=0, weights=weights, method="inverted_cdf"
-            )
-            episodes.append(found)
-        return np.stack(episodes)
+        found, error = (part.cpu().double().numpy() for part in self(self._pixels(frames, hue)))
+        fixed = self._fixed
+        found[:, fixed] = np.quantile(
+            found[:, fixed], 0.5, axis=0, weights=error[:, fixed] ** -2, method="inverted_cdf"
+        )
+        return found
+
+    def _pixels(self, frames: np.ndarray, hue: float = 0) -> Tensor:
+        shape = len(frames), int(self.foreground.pixels), PLACE + PATCH
+        pixels = torch.empty(shape, device=self.centre.device)
+        for at in range(0, len(frames), CHUNK):
+            pixels[at : at + CHUNK] = self.foreground(frames[at : at + CHUNK], hue)
+        return pixels
+
+    @torch.no_grad()
+    def _estimate_lag(self, pixels: Tensor, times: np.ndarray, landmarks: Track) -> None:
+        few = slice(None, None, 1 + len(times) // LAG_FRAMES)
+        found, error = (part[:, self._moving].cpu().numpy() for part in self(pixels[few]))
+        moving = Track(landmarks.times, landmarks.values[:, self._moving])
+        labels = moving.at(times[few] - LAGS[:, None])
+        # Only frames that have a label under every lag can compare them fairly.
+        fair = ~np.isnan(labels).any(axis=(0, 2))
+        if fair.sum() < 2:
+            return
+        # An unsure encoder leans to the mean, near which play starts, and so seems late.
+        # Correlation does not mind that.
+        weights = error[fair] ** -2
+        labels, found = (
+            (part - (part * weights).sum(-2, keepdims=True) / weights.sum(0)) / error[fair]
+            for part in (labels[:, fair], found[fair])
+        )
+        squares = np.square(labels).sum(axis=1) * np.square(found).sum(axis=0)
+        explained = np.square((labels * found).sum(axis=1)) / (squares + 1e-12)
+        self.lag.fill_(int(LAGS[np.log(1.0001 - explained).sum(axis=1).argmin()]))

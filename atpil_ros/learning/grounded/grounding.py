@@ -1,80 +1,104 @@
-"""Films the robot's play, and learns from it what each camera reveals."""
+"""Learns from the robot's play what each camera reveals."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import torch
 
 from atpil_ros.errors import AtpilError
-from atpil_ros.learning.grounded.encoder import Encoder
-from atpil_ros.learning.grounded.foreground import anything_moves
-from atpil_ros.learning.grounded.play import Play
+from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import SECOND, Take, Track
+from atpil_ros.learning.grounded.encoder import LAGS, Encoder
+from atpil_ros.learning.grounded.filming import all_blank, film_play
+from atpil_ros.learning.grounded.view import GroundedView, encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.progress import track
 from atpil_ros.settings import GroundedSettings
-from atpil_ros.tasks.task import Task, over_time
+from atpil_ros.tasks.task import Task
 
-SCREENING = 10
-"""Episodes filmed at a time. A camera in which nothing moves during the first lot is dropped."""
 HELD_OUT = 5
 """One episode in this many is kept from the encoder, for the view model."""
+SEES_MOTION = 0.3
+"""The least R² of some moving landmark in a camera that follows the robot."""
+
+Played = tuple[Take, Track]
+"""A take of play, and its true landmarks."""
 
 
 @dataclass(frozen=True)
-class GroundedView:
-    encoder: Encoder
-    model: ViewModel
-
-    def read(self, frames: np.ndarray) -> np.ndarray:
-        return self.model.read(self.encoder.encode(frames))
+class Grounding:
+    views: dict[str, GroundedView]
+    """Those that reveal something."""
+    framings: dict[str, Framing]
+    play_episodes: int
 
 
 def ground(
+    task: Task, rig: Rig, settings: GroundedSettings, device: torch.device, rng: np.random.Generator
+) -> Grounding:
+    framings, takes = film_play(task, rig, settings.play_episodes, rng)
+    play = [(t, Track(t.robot.times, task.landmarks(t.robot.values))) for t in takes if t.robot]
+    _check_variety(task, play)
+    views = {}
+    for name in track(list(framings), "grounding"):
+        filmed = [played for played in play if name in played[0].clips]
+        if len(filmed) > HELD_OUT:
+            view = _ground_view(task, name, filmed, settings.encoder_steps, device, rng)
+            if view.model.size:
+                views[name] = view
+    following = [
+        view
+        for view in views.values()
+        if view.model.explained[: task.moving_landmarks].max() > SEES_MOTION
+    ]
+    if not following:
+        raise all_blank(rig, "no frame agrees with where the joint states say that the robot was")
+    for view in following:
+        if (lag := int(view.encoder.lag)) in (LAGS[0], LAGS[-1]):
+            raise AtpilError(
+                f"camera '{view.name}' lags the joint states by {lag / SECOND:g} s or beyond, "
+                "which is the limit. Mend its stamps, or try another 'clock' setting."
+            )
+    return Grounding(views, {name: framings[name] for name in views}, len(takes))
+
+
+def _ground_view(
     task: Task,
-    rig: Rig,
-    settings: GroundedSettings,
+    name: str,
+    play: Sequence[Played],
+    steps: int,
     device: torch.device,
     rng: np.random.Generator,
-) -> dict[str, GroundedView]:
-    """Return the views that reveal something."""
-    landmarks, footage = _film_play(task, rig, settings.play_episodes, rng)
-    held_out = np.arange(len(landmarks)) % HELD_OUT == 0
-    views = {}
-    for view in track(list(footage), "grounding"):
-        frames = np.concatenate(footage.pop(view))
-        training = frames[~held_out], landmarks[~held_out]
-        encoder = Encoder(*training, task.moving_landmarks).to(device)
-        encoder.fit(*training, settings.encoder_steps, rng)
-        model = ViewModel(landmarks[held_out], encoder.encode(frames[held_out]))
-        if model.size:
-            views[view] = GroundedView(encoder, model)
-    if not views:
-        raise _refusal(rig, "no encoder could read the robot or its task from the frames")
-    return views
+) -> GroundedView:
+    # In runs of a few, because neighbours may be pieces of one recording and share its goal.
+    run = max(1, len(play) // 40)
+    held_out = [played for i, played in enumerate(play) if i // run % HELD_OUT == 0]
+    training = [played for i, played in enumerate(play) if i // run % HELD_OUT]
+    apart = max(take.duration for take, _ in training) + 10 * SECOND
+    clip = _join([take.clips[name] for take, _ in training], apart)
+    landmarks = _join([truth for _, truth in training], apart)
+    encoder = Encoder(clip.values, landmarks.values, task.moving_landmarks).to(device)
+    encoder.fit(clip, landmarks, steps, rng)
+
+    encoded = encode_takes(encoder, name, [take for take, _ in held_out], task.step_time)
+    truths = [truth.at(found.times) for (_, truth), found in zip(held_out, encoded, strict=True)]
+    model = ViewModel(truths, [found.values for found in encoded], task.horizon + 1)
+    return GroundedView(name, encoder, model)
 
 
-def _film_play(
-    task: Task, rig: Rig, count: int, rng: np.random.Generator
-) -> tuple[np.ndarray, dict[str, list[np.ndarray]]]:
-    """Return the landmarks, and the frames of each camera in which something moves."""
-    play = Play(task, count, rng)
-    states = []
-    footage: dict[str, list[np.ndarray]] = {view: [] for view in rig.views}
-    for done in track(range(0, count, SCREENING), "play"):
-        episodes = rig.film(play, min(SCREENING, count - done), list(footage))
-        states.append(episodes.states)
-        for view, frames in episodes.frames.items():
-            footage[view].append(frames)
-            if done == 0 and not anything_moves(frames):
-                del footage[view]
-        if not footage:
-            raise _refusal(rig, "nothing moved in any frame while the robot played")
-    return over_time(task.landmarks, np.concatenate(states)), footage
+def _join(tracks: Sequence[Track], apart: int) -> Track:
+    """Lay episodes end to end, with gaps that nothing is interpolated across."""
+    times = np.concatenate([track.times + i * apart for i, track in enumerate(tracks)])
+    return Track(times, np.concatenate([track.values for track in tracks]))
 
 
-def _refusal(rig: Rig, cause: str) -> AtpilError:
-    return AtpilError(
-        f"every camera is blank ({', '.join(rig.views)}): {cause}. "
-        "Point at least one camera at the robot and its task."
-    )
+def _check_variety(task: Task, play: Sequence[Played]) -> None:
+    spreads = np.concatenate([truth.values for _, truth in play]).std(axis=0)
+    for name, spread in zip(task.landmark_names, spreads, strict=True):
+        if spread <= 0.02 * spreads.max():
+            raise AtpilError(
+                f"{name} hardly changes during play, so no camera can learn to see it. Record "
+                "play that moves every joint, with the objects in a new place in each episode."
+            )

@@ -1,5 +1,7 @@
 """What a camera and its encoder report of the landmarks, errors included."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 REVEALED = 0.7
@@ -8,30 +10,35 @@ MAD_TO_STD = 1.4826
 
 
 class ViewModel:
-    """Fitted on held-out play alone. Landmarks are (episode, time, landmark).
+    """Fitted on held-out play alone.
 
     In whitened landmarks, the eigenvectors of the encoder's error with small eigenvalues are the
     directions that the view reveals: the rows of §5.1's A. A *reading* is a position along those.
     """
 
-    def __init__(self, truth: np.ndarray, encoded: np.ndarray):
-        size = truth.shape[-1]
-        self._centre = truth.mean(axis=(0, 1))
-        variances, axes = np.linalg.eigh(np.cov(truth.reshape(-1, size).T, bias=True))
+    def __init__(self, truths: Sequence[np.ndarray], encoded: Sequence[np.ndarray], length: int):
+        """Take episodes (time, landmark) with NaN in their gaps, to imagine ones of `length`."""
+        episodes = [found - truth for found, truth in zip(encoded, truths, strict=True)]
+        errors = np.concatenate(episodes)
+        known = ~np.isnan(errors[:, 0])
+        truth, errors = np.concatenate(truths)[known], errors[known]
+        self._centre = truth.mean(axis=0)
+        variances, axes = np.linalg.eigh(np.cov(truth.T, bias=True))
         whiten = axes / np.sqrt(variances.clip(1e-6 * variances.max())) @ axes.T
-        errors = encoded - truth
-        whitened = errors.reshape(-1, size) @ whiten
+        whitened = errors @ whiten
         unexplained, directions = np.linalg.eigh(whitened.T @ whitened / len(whitened))
         kept = unexplained < 1 - REVEALED
         directions = directions[:, kept]
         self._project = whiten @ directions
-        self._errors = errors @ self._project
+        whole = [part for e in episodes if len(part := e[~np.isnan(e[:, 0])])]
+        padded = [np.pad(part, [(0, length), (0, 0)], "reflect")[:length] for part in whole]
+        self._errors = np.stack(padded) @ self._project
 
         self.size = int(kept.sum())
         """Numbers in a reading. With none, the camera is as good as blank."""
-        self.explained = (1 - np.square(errors).mean(axis=(0, 1)) / truth.var(axis=(0, 1))).clip(0)
+        self.explained = (1 - np.square(errors).mean(axis=0) / (truth.var(axis=0) + 1e-12)).clip(0)
         """R² of each landmark."""
-        self.noise = MAD_TO_STD * np.median(np.abs(np.concatenate(self._errors)), axis=0)
+        self.noise = MAD_TO_STD * np.median(np.abs(errors @ self._project), axis=0)
         """The typical error in each number of a reading."""
         self.information = directions * (1 - unexplained[kept]) @ directions.T
         """AᵀA, scaled by the share that is signal. That counts a demonstration's own variance as
@@ -42,7 +49,7 @@ class ViewModel:
         return (encoded - self._centre) @ self._project
 
     def imagine(self, truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
-        """Return readings as if the episodes had been filmed.
+        """Return readings as if the episodes (episode, time, landmark) had been filmed.
 
         Each borrows the errors of one whole episode of play, which keeps their tails and their
         slow drift. Gaussian noise has neither, and a discriminator notices.

@@ -1,0 +1,63 @@
+"""Turns a rig's messages into takes, wherever the messages come from."""
+
+import logging
+from collections.abc import Collection, Iterator
+from typing import Any
+
+from atpil_ros.errors import AtpilError
+from atpil_ros.footage.joints import JointReader
+from atpil_ros.footage.matching import Matcher, Sample
+from atpil_ros.footage.take import Take, Track, stamp_of
+from atpil_ros.tasks.task import Task
+
+JOINTS = "the joint states"
+
+
+class Assembler:
+    """Collects play or demonstrations. For demonstrations it is never given joint states."""
+
+    def __init__(self, task: Task, kind: str, clock: str, views: Collection[str]):
+        """`views` are those that are wanted. The caller may change them between takes."""
+        self._task, self._kind, self._views = task, kind, views
+        self._matcher = Matcher(kind, clock)
+        self.joints = JointReader(task.joints, task.fixed)
+        self.episodes = 0
+        """How many have ended, usable or not."""
+
+    def mark(self, boundary: str, sample: Sample) -> None:
+        self._matcher.mark(boundary, sample)
+
+    def add_frame(self, view: str, sample: Sample) -> None:
+        self._matcher.add(_label(view), sample, wanted=view in self._views)
+
+    def add_joints(self, message: Any, received: int) -> None:
+        if (positions := self.joints.read(message)) is not None:
+            sample = Sample(received, stamp_of(message.header), lambda: positions)
+            self._matcher.add(JOINTS, sample, wanted=True)
+
+    def ready(self, now: float) -> Iterator[Take]:
+        """Yield the takes that are complete by this receive time."""
+        while self._matcher.has_ended():
+            topics = [*map(_label, self._views), *[JOINTS] * (self._kind == "play")]
+            if (episode := self._matcher.pop(now, topics)) is None:
+                return
+            self.episodes += 1
+            yield from self._takes(*episode)
+
+    def _takes(self, duration: int, tracks: dict[str, Track]) -> Iterator[Take]:
+        clips = {view: tracks[_label(view)] for view in self._views if _label(view) in tracks}
+        if not clips:
+            logging.getLogger("atpil").warning(
+                f"skipped a {self._kind} episode with no frames of {', '.join(self._views)} in it."
+            )
+        elif self._kind != "play":
+            yield Take(duration, clips)
+        elif JOINTS not in tracks:
+            raise AtpilError(self.joints.missing(self._task.joints[0]))
+        else:
+            robot = self.joints.complete(tracks[JOINTS].between(0, duration))
+            yield from Take(duration, clips, robot).pieces(self._task.duration)
+
+
+def _label(view: str) -> str:
+    return f"camera '{view}'"

@@ -1,0 +1,43 @@
+"""Decides which clock lines up an episode's streams. Two clocks are never compared."""
+
+import logging
+from collections.abc import Mapping
+from functools import cache
+
+import numpy as np
+
+from atpil_ros.errors import AtpilError
+from atpil_ros.footage.take import LATEST_LAG, SECOND
+
+ANOTHER_CLOCK = 5 * SECOND
+"""No delivery is this much slower than another."""
+
+warn_once = cache(logging.getLogger("atpil").warning)
+
+
+def use_stamps(clock: str, streams: Mapping[str, np.ndarray]) -> bool:
+    """Say whether to go by header stamps or else by receive times.
+
+    streams: each topic's (sample, 2) receive times and header stamps.
+    """
+    if clock != "auto":
+        return clock == "header"
+    offsets = {}
+    for topic, times in streams.items():
+        stamped = times[times[:, 1] != 0]
+        if 2 * len(np.unique(stamped[:, 1])) <= len(times):
+            warn_once(f"{topic} has zero or stuck stamps, so all topics go by receive time.")
+            return False
+        offsets[topic] = float(np.median(stamped[:, 0] - stamped[:, 1]))
+    prompt, *_, late = sorted(offsets, key=offsets.__getitem__) * 2
+    spread = offsets[late] - offsets[prompt]
+    if spread > ANOTHER_CLOCK:
+        warn_once(f"{late} and {prompt} stamp by different clocks, so all go by receive time.")
+        return False
+    if spread > LATEST_LAG:
+        raise AtpilError(
+            f"{late} arrives {spread / SECOND:.2f} s longer after its stamps than {prompt} does. "
+            "If its stamps are off, set clock to 'receive'. If it is only delivered late, set "
+            "clock to 'header'."
+        )
+    return True

@@ -1,0 +1,64 @@
+"""Reads the robot's joint positions from its joint states and its objects' topics."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from atpil_ros.errors import AtpilError
+from atpil_ros.footage.take import Track
+
+
+class JointReader:
+    """Goes by name in every message, and remembers the joints that a message leaves out."""
+
+    def __init__(self, joints: Sequence[str], objects: Mapping[str, Sequence[str]]):
+        """objects: for each task object, the joints that are its x, y and perhaps z."""
+        self._objects = objects
+        self._positions = dict.fromkeys(joints, math.nan)
+        self._fixed = [joints.index(joint) for names in objects.values() for joint in names]
+        self._placed: set[str] = set()
+        self._heard: set[str] = set()
+
+    def place(self, name: str, message: Any) -> None:
+        """Take an object's position from a PointStamped or a PoseStamped."""
+        point = message.pose.position if hasattr(message, "pose") else message.point
+        self._positions.update(zip(self._objects[name], (point.x, point.y, point.z), strict=False))
+        self._placed.update(self._objects[name])
+
+    def read(self, message: Any) -> np.ndarray | None:
+        """Return all positions, NaN for any not yet heard of, if this JointState has news."""
+        self._heard.update(message.name)
+        news = {
+            joint: position
+            for joint, position in zip(message.name, message.position, strict=False)
+            if joint in self._positions and joint not in self._placed
+        }
+        for joint, position in news.items():
+            if not math.isfinite(position):
+                raise AtpilError(
+                    f"joint '{joint}' has the position {position} in the robot's play. "
+                    "Mend its driver, and record again."
+                )
+        self._positions.update(news)
+        return np.array(list(self._positions.values())) if news else None
+
+    def complete(self, track: Track) -> Track:
+        """Give each object one place for the whole episode, and drop the incomplete samples."""
+        values = track.values.copy()
+        for joint, unknown in zip(self._positions, np.isnan(values).all(axis=0), strict=True):
+            if unknown:
+                raise AtpilError(self.missing(joint))
+        values[:, self._fixed] = np.nanmedian(values[:, self._fixed], axis=0)
+        whole = ~np.isnan(values).any(axis=1)
+        return Track(track.times[whole], values[whole])
+
+    def missing(self, joint: str) -> str:
+        """Word the message for a joint that never came."""
+        heard = ", ".join(sorted(self._heard)) or "none"
+        text = f"play has no position for joint '{joint}'. The joint states name: {heard}."
+        for name, joints in self._objects.items():
+            if joint in joints:
+                text += f" If the {name} has a topic of its own, set 'objects.{name}' to it."
+        return text

@@ -1,0 +1,130 @@
+"""Gathers messages, in the order in which they arrive, into episodes."""
+
+from collections import defaultdict, deque
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+import numpy as np
+
+from atpil_ros.footage.clocks import use_stamps, warn_once
+from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, SECOND, Track
+
+HOLD = SECOND
+"""How long before an episode's start, and after its end, its messages may arrive."""
+JUMP = SECOND
+"""Stamps that go back by more than this come from a playback that has started again."""
+MARKERS = "the episode markers"
+
+
+@dataclass
+class Sample:
+    received: int
+    stamp: int
+    """0 if it has none."""
+    load: Callable[[], np.ndarray | None] | None = None
+    """Decodes the message, if it turns out to be wanted. None stands for a bad one."""
+    _value: np.ndarray | None = None
+
+    def value(self) -> np.ndarray | None:
+        if self.load is not None:
+            self._value, self.load = self.load(), None
+        return self._value
+
+
+@dataclass
+class _Episode:
+    start: Sample
+    samples: defaultdict[str, list[Sample]]
+    end: Sample | None = None
+
+
+class Matcher:
+    """Finds the episodes of one kind. Only the last second of messages is held undecoded."""
+
+    def __init__(self, kind: str, clock: str):
+        self._kind, self._clock = kind, clock
+        self._recent: deque[tuple[str, Sample]] = deque()
+        self._episodes: deque[_Episode] = deque()
+
+    def mark(self, boundary: str, sample: Sample) -> None:
+        """Take a marker such as 'play/start'. Whatever is not its end discards an open episode."""
+        if self._episodes and self._episodes[-1].end is None:
+            if boundary == f"{self._kind}/end":
+                self._episodes[-1].end = sample
+            else:
+                self._episodes.pop()
+        if boundary == f"{self._kind}/start":
+            self._episodes.append(_Episode(sample, defaultdict(list)))
+            for topic, earlier in self._recent:
+                self._episodes[-1].samples[topic].append(earlier)
+
+    def add(self, topic: str, sample: Sample, wanted: bool) -> None:
+        """Take a message. `wanted` speaks of the oldest episode, as later ones are undecided."""
+        self._recent.append((topic, sample))
+        while self._recent[0][1].received < sample.received - HOLD:
+            self._recent.popleft()
+        for place, episode in enumerate(self._episodes):
+            if place == 0 and wanted:
+                sample.value()
+            if place > 0 or wanted:
+                episode.samples[topic].append(sample)
+
+    def has_ended(self) -> bool:
+        return bool(self._episodes and self._episodes[0].end)
+
+    def pop(self, now: float, topics: Collection[str]) -> tuple[int, dict[str, Track]] | None:
+        """Return the oldest episode's duration and tracks, once all of it can have arrived."""
+        if not self._episodes or (end := self._episodes[0].end) is None:
+            return None
+        streams = {topic: self._episodes[0].samples[topic] for topic in topics}
+        passed = now > end.received + LATEST_LAG and all(
+            samples and samples[-1].stamp > end.stamp + LATEST_LAG for samples in streams.values()
+        )
+        if not passed and now <= end.received + HOLD:
+            return None
+        return _line_up(self._episodes.popleft().start, end, streams, self._clock)
+
+
+def _line_up(
+    start: Sample, end: Sample, streams: dict[str, list[Sample]], clock: str
+) -> tuple[int, dict[str, Track]]:
+    streams = {topic: samples for topic, samples in streams.items() if len(samples) > 1}
+    times = {topic: np.array([(s.received, s.stamp) for s in streams[topic]]) for topic in streams}
+    if not times:
+        return 0, {}
+    marked = bool(start.stamp and end.stamp)
+    markers = np.array([(start.received, start.stamp), (end.received, end.stamp)])
+    column = int(use_stamps(clock, times | {MARKERS: markers} if marked else times))
+
+    usable = {topic: _same_playback(times[topic], start.received) for topic in times}
+    for topic in times:
+        if column and not times[topic][:, 1].all():
+            warn_once(f"{topic}: messages with a zero stamp are dropped.")
+            usable[topic] &= times[topic][:, 1] != 0
+    if marked:
+        first, last = markers[:, column].tolist()
+    else:
+        every = np.concatenate([times[topic][usable[topic], column] for topic in times])
+        if not len(every):
+            return 0, {}
+        # Without markers, every frame belongs to the episode, whatever its camera's lag.
+        first, last = every.min() - LATEST_LAG, every.max() - EARLIEST_LAG
+
+    tracks = {}
+    for topic, samples in streams.items():
+        moments = times[topic][:, column] - first
+        near = usable[topic] & (moments >= EARLIEST_LAG) & (moments <= last - first + LATEST_LAG)
+        kept = [i for i in np.flatnonzero(near) if samples[i].value() is not None]
+        if len(set(moments[kept])) > 1:
+            values = np.array([samples[i].value() for i in kept])
+            tracks[topic] = Track.ordered(moments[kept], values)
+    return int(last - first), tracks
+
+
+def _same_playback(times: np.ndarray, started: int) -> np.ndarray:
+    """Mark the samples that no jump back in the stamps separates from the episode's start."""
+    stamped = np.flatnonzero(times[:, 1])
+    jumps = np.zeros(len(times), int)
+    jumps[stamped[1:]] = np.diff(times[stamped, 1]) < -JUMP
+    laps = jumps.cumsum()
+    return laps == laps[min(int(times[:, 0].searchsorted(started)), len(times) - 1)]

@@ -1,0 +1,76 @@
+"""Writes a live rig's topics into a bag, as they are."""
+
+import time
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from atpil_ros.bags import messages
+from atpil_ros.bags.writing import BagWriter
+from atpil_ros.errors import AtpilError
+from atpil_ros.footage.matching import HOLD
+from atpil_ros.nodes.base import AtpilNode
+from atpil_ros.nodes.buttons import Buttons
+from atpil_ros.nodes.following import LOOK_SECONDS, Follower
+
+
+class RecorderNode(AtpilNode):
+    """Episodes are marked with its services, or by anyone else on the markers' topic."""
+
+    def __init__(self, kind: str):
+        super().__init__("recorder")
+        self._kind, self._buttons = kind, Buttons(self)
+        self._followers: dict[str, Follower] = {}
+        self._running = False
+        self.saved = 0
+
+    def record(self, count: int, path: Path) -> None:
+        """Return once so many episodes are saved."""
+        with BagWriter(path) as bag:
+            self._follow_all(bag)
+            self._await_streams()
+            while (before := self.saved) < count:
+                self._buttons.expect(self._kind, ", ".join(self.cameras))
+                while self.saved == before:
+                    self.spin()
+            # The last frames are still on their way.
+            deadline = time.time_ns() + HOLD
+            while time.time_ns() < deadline:
+                self.spin()
+
+    def _follow_all(self, bag: BagWriter) -> None:
+        settings = self.settings
+
+        def follow(topic: str, *types: str, **options: Any) -> None:
+            write = partial(self._write, bag, topic)
+            self._followers[topic] = Follower(self, topic, types, write, raw=True, **options)
+
+        follow(settings.episodes_topic, messages.HEADER)
+        for camera in self.cameras.values():
+            follow(camera.topic, *messages.CAMERA_TYPES, reliability=camera.reliability)
+        # A demonstration's bag gets no joint states: they would be the expert's.
+        if self._kind == "play":
+            follow(settings.joint_states_topic, messages.JOINT_STATE)
+            for topic in settings.objects.values():
+                follow(topic, *messages.PLACE_TYPES, latched=True)
+        self.create_timer(LOOK_SECONDS, self._look)
+
+    def _look(self) -> None:
+        for follower in self._followers.values():
+            follower.look()
+
+    def _await_streams(self) -> None:
+        """Wait for every topic but the markers', so that nobody performs for a dead camera."""
+        _, *streams = self._followers.values()
+        deadline = time.monotonic() + self.settings.timeout
+        while silent := [follower for follower in streams if not follower.received]:
+            if time.monotonic() > deadline:
+                raise AtpilError(silent[0].explain_silence())
+            self.spin()
+
+    def _write(self, bag: BagWriter, topic: str, raw: bytes, received: int) -> None:
+        bag.write(f"/{topic.lstrip('/')}", received, (self._followers[topic].type, raw))
+        if topic == self.settings.episodes_topic:
+            boundary = messages.deserialize(messages.HEADER, raw).frame_id
+            self.saved += self._running and boundary == f"{self._kind}/end"
+            self._running = boundary == f"{self._kind}/start"

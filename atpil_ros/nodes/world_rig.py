@@ -1,0 +1,111 @@
+"""The world node's episodes, as the learner sees them."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+
+import numpy as np
+from sensor_msgs.msg import Image, JointState
+from std_msgs.msg import Float64MultiArray, Header
+
+from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Kind, Take, Track, stamp_of
+from atpil_ros.nodes import graph, messages
+from atpil_ros.nodes.base import AtpilNode
+from atpil_ros.nodes.remote_selector import RemoteSelector
+from atpil_ros.nodes.requests import Asker, wait
+from atpil_ros.rigs.cameras import origin
+from atpil_ros.tasks.task import Actor
+
+Stamped = dict[int, np.ndarray]
+
+
+class WorldRig:
+    """Gets its pixels from the selector, and matches them to episodes by stamp.
+
+    The world says how many frames it sent, and an episode is not over until all have come.
+    """
+
+    def __init__(self, node: AtpilNode, selector: RemoteSelector):
+        self._node, self._selector, self._task = node, selector, node.task
+        self._world = Asker(node, graph.WORLD)
+        self._frames: defaultdict[str, Stamped] = defaultdict(dict)
+        self._states: Stamped = {}
+        self._boundaries: dict[str, int] = {}
+        self._listening = True
+        self._commands = node.advertise(Float64MultiArray, graph.COMMANDS, messages.RECENT)
+        node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
+        node.subscribe(JointState, graph.JOINT_STATES, self._take_state, messages.LOSSLESS)
+        node.subscribe(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
+        self.views = list(node.cameras)
+
+    def connect(self) -> None:
+        """Wait until every link has been seen to work. Nothing that is sent later can be lost."""
+        self._world.ask(hello=True)
+        self._selector.close_feeds()
+        with self._selector.feeds(dict.fromkeys(self.views, Framing()), live=False):
+            wait(
+                self._node,
+                lambda: self._frames and self._states and self._commands.get_subscription_count(),
+                f"the {graph.WORLD} node's topics",
+            )
+        self._listening = False
+
+    def record(
+        self, kind: Kind, framings: Mapping[str, Framing], count: int, actor: Actor | None = None
+    ) -> Iterator[Take]:
+        simulated = origin(self._node.settings, kind) == "simulated"
+        self._listening = True
+        with self._selector.feeds(framings, live=False):
+            for episode in range(count if simulated or kind != "preview" else 1):
+                for received in (self._frames, self._states, self._boundaries):
+                    received.clear()
+                self._world.send(record=kind, framings=dict(framings))
+                actions = self._drive(actor, episode) if actor and simulated else None
+                sent = self._world.reply(patient=not simulated)
+                if "frames" not in sent:
+                    break
+                yield self._collect(sent["frames"], sent["states"], actions)
+        self._listening = False
+
+    def _drive(self, actor: Actor, episode: int) -> np.ndarray:
+        actions, start = [], self._boundary("start")
+        for step, stamp in enumerate((start + self._task.times[:-1]).tolist()):
+            actions.append(actor(self._state(stamp)[None], slice(episode, episode + 1), step)[0])
+            self._commands.publish(Float64MultiArray(data=actions[-1].tolist()))
+        return np.array(actions)
+
+    def _collect(self, frames: dict[str, int], states: int, actions: np.ndarray | None) -> Take:
+        start, end = self._boundary("start"), self._boundary("end")
+
+        def track(received: Stamped, count: int, name: str) -> Track:
+            def stamps() -> list[int]:
+                pause = graph.PAUSE // 2
+                return sorted(stamp for stamp in received if start - pause < stamp < end + pause)
+
+            wait(self._node, lambda: len(stamps()) == count, f"the rest of {name}")
+            return Track(np.array(stamps()) - start, np.array([received[s] for s in stamps()]))
+
+        clips = {
+            view: track(self._frames[view], count, graph.camera_topic(view))
+            for view, count in frames.items()
+        }
+        robot = track(self._states, states, graph.JOINT_STATES) if states else None
+        return Take(end - start, clips, robot, actions)
+
+    def _boundary(self, which: str) -> int:
+        wait(self._node, lambda: which in self._boundaries, f"the {graph.WORLD} node")
+        return self._boundaries[which]
+
+    def _state(self, stamp: int) -> np.ndarray:
+        wait(self._node, lambda: stamp in self._states, f"the {graph.WORLD} node's joints")
+        return self._states[stamp]
+
+    def _take_frame(self, image: Image) -> None:
+        if self._listening:
+            self._frames[image.header.frame_id][stamp_of(image.header)] = messages.from_image(image)
+
+    def _take_state(self, message: JointState) -> None:
+        self._states[stamp_of(message.header)] = np.array([*message.position, *message.velocity])
+
+    def _take_boundary(self, boundary: Header) -> None:
+        self._boundaries[boundary.frame_id.partition("/")[2]] = stamp_of(boundary)

@@ -1,0 +1,76 @@
+"""The simulated world: a robot, an expert and the cameras that film them."""
+
+from collections.abc import Iterator, Mapping
+from functools import cache
+
+import numpy as np
+
+from atpil_ros.cameras.faults import degrade, deliver
+from atpil_ros.cameras.perspective import Renderer
+from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Kind, Take, Track
+from atpil_ros.rigs.cameras import STATIC
+from atpil_ros.seeding import stream
+from atpil_ros.settings import Camera, Settings
+from atpil_ros.tasks.task import Actor, Task
+
+
+class SimulatedRig:
+    """Numbers its episodes, and each one depends only on the seed and on its number."""
+
+    def __init__(self, task: Task, settings: Settings, cameras: Mapping[str, Camera]):
+        self._task, self._settings, self._cameras = task, settings, cameras
+        self._episodes = 0
+        self._renderer = cache(self._make_renderer)
+        self.views = list(cameras)
+
+    def record(
+        self, kind: Kind, framings: Mapping[str, Framing], count: int, actor: Actor | None = None
+    ) -> Iterator[Take]:
+        task = self._task
+        numbers, starts = self.begin(count)
+        if kind == "demonstration":
+            actor = task.follow(task.expert)
+        assert actor is not None
+        for number, states, actions in zip(numbers, *task.roll_out(starts, actor), strict=True):
+            clips = self.film(number, states, framings, expert=kind == "demonstration")
+            if kind == "demonstration":
+                yield Take(task.duration, clips)
+            else:
+                yield Take(task.duration, clips, Track(task.times, states), actions)
+
+    def begin(self, count: int) -> tuple[range, np.ndarray]:
+        """Return the next episodes' numbers and initial states."""
+        numbers = range(self._episodes, self._episodes + count)
+        self._episodes += count
+        starts = [self._task.start(1, stream(self._settings.seed, "start", n)) for n in numbers]
+        return numbers, np.concatenate(starts)
+
+    def film(
+        self, number: int, states: np.ndarray, framings: Mapping[str, Framing], expert: bool = False
+    ) -> dict[str, Track]:
+        """Return what each of these cameras delivers of an episode's states (time, state)."""
+        clips = {}
+        for view, framing in framings.items():
+            rng = stream(self._settings.seed, "camera", view, number)
+            frames = self.look(view, states, rng, expert)
+            arrived, stamps = deliver(self._task.times, self._settings.faults, rng)
+            frames = np.stack([framing.apply(frame) for frame in frames[arrived]])
+            clips[view] = Track.ordered(stamps, frames)
+        return clips
+
+    def look(
+        self, view: str, states: np.ndarray, rng: np.random.Generator, expert: bool = False
+    ) -> np.ndarray:
+        """Return one camera's frames, (time, height, width, 3)."""
+        faults = self._settings.faults
+        renderer = self._renderer(view, faults.expert_hue if expert else 0.0)
+        frames = renderer.render(self._task.positions(states))
+        if view == STATIC:
+            return rng.integers(256, size=frames.shape, dtype=np.uint8)
+        noise = faults.noise + self._cameras[view].noise
+        return degrade(frames, faults.model_copy(update={"noise": noise}), rng, expert)
+
+    def _make_renderer(self, view: str, hue: float) -> Renderer:
+        camera = self._cameras[view]
+        return self._task.renderer(camera.perspective, camera.hide, hue=hue)
