@@ -18,7 +18,8 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	set -e; for name in rendering graph scores grounding tabular; do $(BIN)/python benchmarks/$$name.py; done
+	set -e; for name in rendering graph scores grounding faults bags reading live tabular; do \
+		$(BIN)/python benchmarks/$$name.py; done
 
 settings: $(READY)
 	$(BIN)/python docs/settings.py > docs/settings.md

@@ -11,13 +11,14 @@ import torch
 from harness import train
 
 from atpil_ros.config import load_settings
+from atpil_ros.footage.take import Take
 from atpil_ros.learning.grounded.classifier import PairClassifier, pairs
 from atpil_ros.learning.grounded.grounding import ground
-from atpil_ros.runs.simulated_rig import SimulatedRig
+from atpil_ros.rigs.cameras import rig_cameras
+from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.seeding import stream
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import over_time
-from atpil_ros.tasks.world import SimulatedWorld
 
 SEEDS = (1, 2, 3)
 EPISODES, TRAINING, STEPS = 800, 400, 1500
@@ -42,14 +43,18 @@ def check_view_models(name, perspectives, seed):
     settings = load_settings(f"{name}_active", {"cameras": cameras, "seed": seed})
     torch.manual_seed(seed)
     task, rng = make_task(name), stream(seed, "benchmark")
-    world = SimulatedWorld(task, settings)
+    rig = SimulatedRig(task, settings, rig_cameras(task, settings))
     with contextlib.redirect_stderr(io.StringIO()):
-        views = ground(task, SimulatedRig(world), settings.grounded, torch.device("cpu"), rng)
-    numbers, states = world.demonstrate(EPISODES)
+        grounding = ground(task, rig, settings.grounded, torch.device("cpu"), rng)
+    numbers, starts = rig.begin(EPISODES)
+    states, _ = task.roll_out(starts, task.follow(task.expert))
     slower, _ = task.roll_out(states[:, 0], task.follow(lambda seen: 0.5 * task.expert(seen)))
     truth, slower = over_time(task.landmarks, states), over_time(task.landmarks, slower)
-    for camera, view in views.items():
-        filmed, model = view.read(world.film(camera, numbers, states)), view.model
+    for camera in perspectives:
+        view, framings = grounding.views[camera], {camera: grounding.framings[camera]}
+        episodes = zip(numbers, states, strict=True)
+        takes = [Take(task.duration, rig.film(*episode, framings)) for episode in episodes]
+        filmed, model = np.array(view.read(takes, task.step_time)), view.model
         others = model.imagine(truth, rng), model.read(truth), model.imagine(slower, rng)
         yield [accuracy(filmed, other, model.noise, task, settings.grounded) for other in others]
 

@@ -17,6 +17,12 @@ def iqm(values):
     return trim_mean(values, 0.25)
 
 
+def blank_share(runs):
+    watched = [item for run in runs for item in run["demos_by_view"].items()]
+    blank = sum(count for view, count in watched if view.startswith("blank"))
+    return blank / sum(run["demos"] for run in runs)
+
+
 def train(config, seed, *options):
     """Run the command in a process of its own. Return its summary, wall time and peak memory."""
     RESULTS.mkdir(exist_ok=True)

@@ -7,7 +7,7 @@ from functools import partial
 
 import gymnasium
 import numpy as np
-from harness import iqm, train
+from harness import blank_share, iqm, train
 
 from atpil_ros import load_policy
 from atpil_ros.tasks import make_task
@@ -44,11 +44,9 @@ def main():
                 cell = partial(run_cell, task, scenario, options)
                 runs = list(pool.map(cell, range(1, args.seeds + 1)))
             scores = [run["score"] for run in runs]
-            watched = [item for run in runs for item in run["demos_by_view"].items()]
-            blank = sum(count for view, count in watched if view.startswith("blank"))
             demos = [run["demos"] for run in runs]
             row = f"{task:<8} {scenario:<12} {iqm(scores):.3f}  {min(scores):.3f}   "
-            row += f"{blank / sum(demos):<6.1%} {max(demos):<6}"
+            row += f"{blank_share(runs):<6.1%} {max(demos):<6}"
             if task == "reacher":
                 stock = iqm([stock_return(load_policy(run["run"])) for run in runs])
                 row += f" {(stock - still) / (expert - still):.3f}"

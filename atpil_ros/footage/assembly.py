@@ -4,13 +4,15 @@ import logging
 from collections.abc import Collection, Iterator
 from typing import Any
 
+import numpy as np
+
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.joints import JointReader
 from atpil_ros.footage.matching import Matcher, Sample
-from atpil_ros.footage.take import Take, Track, stamp_of
+from atpil_ros.footage.take import SECOND, Take, Track, stamp_of
 from atpil_ros.tasks.task import Task
 
-JOINTS = "the joint states"
+JOINTS = "the joint state topic"
 
 
 class Assembler:
@@ -21,6 +23,7 @@ class Assembler:
         self._task, self._kind, self._views = task, kind, views
         self._matcher = Matcher(kind, clock)
         self.joints = JointReader(task.joints, task.fixed)
+        self._slow: set[str] = set()
         self.episodes = 0
         """How many have ended, usable or not."""
 
@@ -46,6 +49,8 @@ class Assembler:
 
     def _takes(self, duration: int, tracks: dict[str, Track]) -> Iterator[Take]:
         clips = {view: tracks[_label(view)] for view in self._views if _label(view) in tracks}
+        for view, clip in clips.items():
+            self._check_rate(view, clip)
         if not clips:
             logging.getLogger("atpil").warning(
                 f"skipped a {self._kind} episode with no frames of {', '.join(self._views)} in it."
@@ -57,6 +62,16 @@ class Assembler:
         else:
             robot = self.joints.complete(tracks[JOINTS].between(0, duration))
             yield from Take(duration, clips, robot).pieces(self._task.duration)
+
+    def _check_rate(self, view: str, clip: Track) -> None:
+        """Warn of a camera that has less than one frame for each pair of observations."""
+        interval = np.ptp(clip.times) / (len(clip) - 1)
+        if interval > self._task.shift * self._task.step_time and view not in self._slow:
+            self._slow.add(view)
+            logging.getLogger("atpil").warning(
+                f"{_label(view)} gave only {SECOND / interval:.1f} frames a second, too few to "
+                "follow this task. If it should give more, `atpil inspect` shows what is lost."
+            )
 
 
 def _label(view: str) -> str:

@@ -20,15 +20,22 @@ def use_stamps(clock: str, streams: Mapping[str, np.ndarray]) -> bool:
 
     streams: each topic's (sample, 2) receive times and header stamps.
     """
-    if clock != "auto":
-        return clock == "header"
-    offsets = {}
-    for topic, times in streams.items():
-        stamped = times[times[:, 1] != 0]
-        if 2 * len(np.unique(stamped[:, 1])) <= len(times):
+    if clock != "auto" or not streams:
+        return clock != "receive"
+    stamped = {topic: times[times[:, 1] != 0] for topic, times in streams.items()}
+    for topic, times in stamped.items():
+        if 2 * len(np.unique(times[:, 1])) <= len(streams[topic]):
             warn_once(f"{topic} has zero or stuck stamps, so all topics go by receive time.")
             return False
-        offsets[topic] = float(np.median(stamped[:, 0] - stamped[:, 1]))
+    # Simulated time, or a playback, may run faster or slower than the receiver's clock.
+    densest = max(stamped.values(), key=len)
+    received_span, stamp_span = np.ptp(densest, axis=0)
+    pace = received_span / stamp_span
+    pace = 1 if abs(pace - 1) < 0.15 else pace
+    # A hiccup in delivery only ever adds, so the least offset is the truest.
+    offsets = {
+        topic: float(((t - densest[0]) @ [1.0, -pace]).min()) for topic, t in stamped.items()
+    }
     prompt, *_, late = sorted(offsets, key=offsets.__getitem__) * 2
     spread = offsets[late] - offsets[prompt]
     if spread > ANOTHER_CLOCK:

@@ -13,7 +13,7 @@ HOLD = SECOND
 """How long before an episode's start, and after its end, its messages may arrive."""
 JUMP = SECOND
 """Stamps that go back by more than this come from a playback that has started again."""
-MARKERS = "the episode markers"
+MARKERS = "the marker topic"
 
 
 @dataclass
@@ -94,9 +94,10 @@ def _line_up(
         return 0, {}
     marked = bool(start.stamp and end.stamp)
     markers = np.array([(start.received, start.stamp), (end.received, end.stamp)])
-    column = int(use_stamps(clock, times | {MARKERS: markers} if marked else times))
-
     usable = {topic: _same_playback(times[topic], start.received) for topic in times}
+    compared = {topic: times[topic][usable[topic]] for topic in times if usable[topic].sum() > 1}
+    column = int(use_stamps(clock, compared | {MARKERS: markers} if marked else compared))
+
     for topic in times:
         if column and not times[topic][:, 1].all():
             warn_once(f"{topic}: messages with a zero stamp are dropped.")

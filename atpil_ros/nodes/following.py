@@ -98,7 +98,8 @@ class Follower:
         return (
             f"{self.topic} is published as {offers} and read as {ours}, and {self.received} "
             "messages have come. A reliable reader gets nothing from a best_effort publisher, and "
-            "best_effort can lose every large frame: publish reliably, with 'reliability' on auto."
+            "best_effort can lose every large frame: publish reliably, with 'reliability' on auto. "
+            "On Fast DDS, also give the camera's driver the profile config/large_frames.xml."
         )
 
     def _receive(self, message: Any, info: Any) -> None:

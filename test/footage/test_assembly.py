@@ -88,6 +88,11 @@ def test_a_slow_simulation_logged_in_wall_time_goes_by_its_stamps():
     assert take.duration == 500 * MS
 
 
+def test_a_fast_playback_is_not_taken_for_a_skewed_camera():
+    (take,) = assemble(camera=lambda ms: 4 * ms * MS, others=lambda ms: 4 * ms * MS)
+    assert take.duration == 4000 * MS
+
+
 def test_a_skewed_camera_is_explained_and_receive_time_mends_it():
     with pytest.raises(AtpilError, match=r"camera 'a' arrives 0\.6\d s longer.*'receive'"):
         assemble(camera=lambda ms: same(ms - 600))
@@ -97,6 +102,16 @@ def test_a_skewed_camera_is_explained_and_receive_time_mends_it():
 def test_no_episode_spans_the_restart_of_a_looping_playback():
     (take,) = assemble(camera=lambda ms: (5000 + ms % 1500) * MS)
     assert take.clips["a"].values.max() == 1470
+
+
+def test_a_late_marker_is_not_taken_for_a_skewed_clock():
+    (take,) = assemble(others=lambda ms: same(ms - 700 * (ms == 1000)))
+    assert errors(take, 300) == {0}
+
+
+def test_a_camera_that_loses_most_frames_is_reported(caplog):
+    assemble(lost={ms for ms in range(6000) if ms % 300})
+    assert "camera 'a' gave only 3.3 frames a second" in caplog.text
 
 
 @given(st.integers(0, 10**6))
@@ -112,12 +127,11 @@ def test_jitter_reversals_and_drops_keep_one_episode_with_ascending_times(seed):
 
 def test_joints_go_by_name_in_every_message():
     def shared_topic(ms, stamp):
+        order = slice(None, None, 1 if ms % 40 else -1)
         return [
             joint_state(stamp - 2, ["goal_y", "wheel", "goal_x"], [4, math.nan, 3]),
             joint_state(stamp - 1, JOINTS, []),
-            joint_state(
-                stamp, *zip(*[("chaser_x", 1), ("chaser_y", 2)][:: ms % 40 // 10 - 1], strict=True)
-            ),
+            joint_state(stamp, ["chaser_x", "chaser_y"][order], [1, 2][order]),
         ]
 
     (take,) = assemble("play", joints=shared_topic)
