@@ -3,6 +3,7 @@
 import re
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any, get_args
 
@@ -40,13 +41,16 @@ def make_settings(values: Mapping[str, Any]) -> Settings:
 
 
 def parse_overrides(assignments: Sequence[str], sign: str = "=") -> dict[str, Any]:
-    """Read `KEY=VALUE` strings. Values are YAML, as in a config file."""
+    """Read `KEY=VALUE` strings. Values are YAML, but paths and topics are taken as typed."""
+    texts = [key.replace(ANY_NAME, "*") for key, field in fields() if _is_text(field)]
     overrides = {}
     for assignment in assignments:
         key, found, text = assignment.partition(sign)
         if not found:
             raise AtpilError(f"'{assignment}' sets nothing. Write it as KEY{sign}VALUE.")
-        overrides[key.strip()] = _parse(text, f"'{assignment}'")
+        key = key.strip()
+        literal = any(fnmatchcase(key, pattern) for pattern in texts)
+        overrides[key] = text if literal else _parse(text, f"'{assignment}'")
     return overrides
 
 
@@ -77,6 +81,10 @@ def fields(section: type[Section] = Settings, prefix: str = "") -> Iterator[tupl
             yield from fields(entry, f"{key}.") if issubclass(entry, Section) else [(key, field)]
         else:
             yield prefix + name, field
+
+
+def _is_text(field: FieldInfo) -> bool:
+    return field.annotation in (str, dict[str, str])
 
 
 def _locate(config: str | Path) -> Path:

@@ -1,7 +1,11 @@
-"""The one exception that is shown to users without a traceback."""
+"""Faults that are shown to users without a traceback."""
 
+import logging
 from collections.abc import Collection
 from difflib import get_close_matches
+from functools import cache
+
+warn_once = cache(logging.getLogger("atpil").warning)
 
 
 class AtpilError(Exception):

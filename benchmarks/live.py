@@ -70,7 +70,7 @@ def measure(reliability, profile):
             _, *takes = LiveRig(node, RemoteSelector(node)).record("play", framings, EPISODES + 1)
     finally:
         for process in others:
-            process.terminate()
+            process.kill()
             process.wait()
     came = sum(
         len(clip.between(0, take.duration)) for take in takes for clip in take.clips.values()

@@ -22,8 +22,9 @@ A config is a ROS parameter file with everything under `/**`, since all nodes sh
 ```
 
 A key that it leaves out has the default below. Change any key with `atpil train CONFIG --set
-KEY=VALUE` or `ros2 launch … KEY:=VALUE`; both read values as YAML 1.2, and refuse an unknown key or
-a wrong type before any work starts. `make settings` writes this page.
+KEY=VALUE` or `ros2 launch … KEY:=VALUE`; both read values as YAML 1.2, take paths and topics as
+typed, and refuse an unknown key or a wrong type before any work starts.
+`make settings` writes this page.
 
 | Key | Default | Meaning |
 |---|---|---|""")

@@ -72,6 +72,11 @@ def test_a_bad_file_is_explained(load, text, message):
         load(text)
 
 
+def test_a_path_is_taken_as_it_is_typed():
+    typed = ["demos=run #1: [a]", "play=2027", "objects.goal=~/tag", "cameras.a.hide=[goal]"]
+    assert list(parse_overrides(typed).values()) == ["run #1: [a]", "2027", "~/tag", ["goal"]]
+
+
 def test_a_missing_file_lists_the_built_in_ones():
     with pytest.raises(AtpilError, match=r"no config file 'reacher\.yml'.*reacher_active"):
         load_settings("reacher.yml")

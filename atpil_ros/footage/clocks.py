@@ -1,18 +1,14 @@
 """Decides which clock lines up an episode's streams. Two clocks are never compared."""
 
-import logging
 from collections.abc import Mapping
-from functools import cache
 
 import numpy as np
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, warn_once
 from atpil_ros.footage.take import LATEST_LAG, SECOND
 
 ANOTHER_CLOCK = 5 * SECOND
 """No delivery is this much slower than another."""
-
-warn_once = cache(logging.getLogger("atpil").warning)
 
 
 def use_stamps(clock: str, streams: Mapping[str, np.ndarray]) -> bool:

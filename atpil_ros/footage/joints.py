@@ -1,6 +1,7 @@
 """Reads the robot's joint positions from its joint states and its objects' topics."""
 
 import math
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -23,6 +24,11 @@ class JointReader:
 
     def place(self, name: str, message: Any) -> None:
         """Take an object's position from a PointStamped or a PoseStamped."""
+        if re.search("camera|optical", frame := message.header.frame_id):
+            raise AtpilError(
+                f"the {name}'s position is given in the frame '{frame}', which is a camera's. "
+                "Publish it in the robot's base frame: no transform is applied."
+            )
         point = message.pose.position if hasattr(message, "pose") else message.point
         self._positions.update(zip(self._objects[name], (point.x, point.y, point.z), strict=False))
         self._placed.update(self._objects[name])

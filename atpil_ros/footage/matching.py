@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from atpil_ros.footage.clocks import use_stamps, warn_once
+from atpil_ros.errors import warn_once
+from atpil_ros.footage.clocks import use_stamps
 from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, SECOND, Track
 
 HOLD = SECOND

@@ -11,9 +11,8 @@ from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from atpil_ros.bags.messages import HEADER, IMAGE, JOINT_STATE, PLACE_TYPES
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, warn_once
 from atpil_ros.footage.assembly import Assembler
-from atpil_ros.footage.clocks import warn_once
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.matching import Sample
 from atpil_ros.footage.take import Kind, Take, stamp_of

@@ -50,8 +50,8 @@ class WorldNode(AtpilNode):
         self.create_timer(IDLE_PERIOD, self._idle)
 
     def _serve(self, request: dict[str, Any]) -> None:
-        self._driven, self._greeting = [], "hello" in request
-        if self._greeting:
+        self._driven, self._greeting = [], request.get("hello", False)
+        if "hello" in request:
             self._learner.reply()
         else:
             self._framings = {view: Framing(*box) for view, box in request["framings"].items()}

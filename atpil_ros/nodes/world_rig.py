@@ -48,6 +48,7 @@ class WorldRig:
                 lambda: self._frames and self._states and self._commands.get_subscription_count(),
                 f"the {graph.WORLD} node's topics",
             )
+        self._world.ask(hello=False)
         self._listening = False
 
     def record(

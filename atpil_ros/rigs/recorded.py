@@ -17,9 +17,8 @@ from atpil_ros.bags.messages import (
     is_episode_topic,
 )
 from atpil_ros.bags.reading import Bag, BagError, find_bags
-from atpil_ros.errors import AtpilError, not_one_of
+from atpil_ros.errors import AtpilError, not_one_of, warn_once
 from atpil_ros.footage.assembly import Assembler
-from atpil_ros.footage.clocks import warn_once
 from atpil_ros.footage.frames import FrameReader
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.matching import Sample

@@ -8,9 +8,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, warn_once
 from atpil_ros.footage.assembly import Assembler
-from atpil_ros.footage.clocks import warn_once
 from atpil_ros.footage.matching import Sample
 from atpil_ros.tasks import make_task
 

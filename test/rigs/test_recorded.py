@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ import pytest
 from atpil_ros.bags import writing
 from atpil_ros.bags.reading import Bag
 from atpil_ros.cli.main import main
-from atpil_ros.config import make_settings
+from atpil_ros.config import load_settings, make_settings
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import SECOND, Track
@@ -15,6 +16,7 @@ from atpil_ros.learning.grounded.play import Play
 from atpil_ros.rigs.bag_topics import camera_name
 from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.rigs.recorded import RecordedRig
+from atpil_ros.rigs.recording import record_simulated
 from atpil_ros.tasks import make_task
 
 LONGER = {"iterations": 12, "ppo.rounds": 3, "ppo.episodes": 64, "eval_episodes": 100}
@@ -143,6 +145,34 @@ def test_bags_that_do_not_fit_the_config_are_explained(quick_run, point_bags, va
 def test_play_given_as_demonstrations_is_refused(quick_run, point_bags):
     with pytest.raises(AtpilError, match="has no demonstration episode"):
         quick_run(demos=point_bags["play"])
+
+
+def test_a_camera_that_has_moved_since_play_is_refused(quick_run, tmp_path):
+    moved = load_settings("reacher_active", {"cameras.front.perspective": "top"})
+    record_simulated(moved, "demonstration", 2, tmp_path)
+    with pytest.raises(AtpilError, match="camera 'front' does not show the scene"):
+        quick_run("reacher_active", demos=str(tmp_path))
+
+
+@pytest.mark.parametrize(
+    ("frame", "scale", "message"),
+    [
+        ("camera_optical", 1, "which is a camera's"),
+        ("base", 1000, "goal_x lies far outside"),
+        ("base", 0, "goal_x hardly changes"),
+    ],
+)
+def test_a_goal_that_would_mislead_is_refused(
+    quick_run, point_bags, tmp_path, frame, scale, message
+):
+    with Bag(Path(point_bags["play"])) as source, writing.BagWriter(tmp_path) as copy:
+        for topic, time, raw in source.messages(source.topics):
+            if topic == "/joint_states":
+                goal = scale * source.deserialize(topic, raw).position[2:]
+                copy.write("/tag", time, writing.point_stamped([*goal, 0], time, frame))
+            copy.write(topic, time, (source.topics[topic].type, raw))
+    with pytest.raises(AtpilError, match=message):
+        quick_run(play=str(tmp_path), objects={"goal": "/tag"})
 
 
 def test_bad_frames_are_dropped_and_counted(caplog, tmp_path):

@@ -1,5 +1,6 @@
 import json
 import shutil
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -7,6 +8,7 @@ from PIL import Image
 from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 from atpil_ros import load_policy
+from atpil_ros.cli.main import main
 from atpil_ros.config import load_settings
 from atpil_ros.errors import AtpilError
 from atpil_ros.runs.folder import RunFolder, new_run_path
@@ -62,3 +64,10 @@ def test_a_damaged_or_newer_run_is_explained(point_run, tmp_path):
     (run / RunFolder.SUMMARY).write_text(json.dumps({"format": 99}))
     with pytest.raises(AtpilError, match="Upgrade"):
         load_policy(run)
+
+
+def test_a_run_of_format_1_still_opens_and_scores_the_same(capsys):
+    stored = Path(__file__).with_name("format_1")
+    assert main(["eval", str(stored), "--json"]) == 0
+    score = json.loads(capsys.readouterr().out)["score"]
+    assert score == pytest.approx(RunFolder(stored).summary()["score"])

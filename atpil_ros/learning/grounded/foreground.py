@@ -22,7 +22,8 @@ class Foreground(nn.Module):
         differences, levels = self.background(sample_of(frames))
         moving = levels > 1
         places = moving.nonzero()[:, 1:].float()
-        self.pixels = nn.Buffer(moving.sum((1, 2)).max().clamp(1, MOST_PIXELS))
+        self.busiest = nn.Buffer(moving.sum((1, 2)).max())
+        self.pixels = nn.Buffer(self.busiest.clamp(1, MOST_PIXELS))
         self.centre = nn.Buffer(places.mean(0).nan_to_num())
         self.spread = nn.Buffer(places.std(0, correction=0).nan_to_num().clamp(min=0.5))
         self.contrast = nn.Buffer(differences[moving].abs().mean().nan_to_num(1))
@@ -44,6 +45,13 @@ class Foreground(nn.Module):
         places = (torch.stack([rows, columns], dim=-1) - self.centre) / self.spread
         present = (levels > 1)[..., None]
         return torch.cat([places, present, patches], dim=-1) * present
+
+    def is_same_scene(self, frames: np.ndarray) -> bool:
+        """Say whether these frames have the size and the background of play's."""
+        if frames.shape[1:] != self.background.image.shape:
+            return False
+        standing_out = (self.background(sample_of(frames))[1] > 1).sum((1, 2))
+        return bool(standing_out.median() <= 2 * self.busiest)
 
     def hue_of(self, frames: np.ndarray) -> float:
         """Return by how many degrees the colours of the robot in these frames are turned."""

@@ -22,6 +22,8 @@ HELD_OUT = 5
 """One episode in this many is kept from the encoder, for the view model."""
 SEES_MOTION = 0.3
 """The least R² of some moving landmark in a camera that follows the robot."""
+STRAY = 3
+"""Standard deviations from where the simulator puts an object."""
 
 Played = tuple[Take, Track]
 """A take of play, and its true landmarks."""
@@ -40,7 +42,7 @@ def ground(
 ) -> Grounding:
     framings, takes = film_play(task, rig, settings.play_episodes, rng)
     play = [(t, Track(t.robot.times, task.landmarks(t.robot.values))) for t in takes if t.robot]
-    _check_variety(task, play)
+    _check_play(task, np.concatenate([truth.values for _, truth in play]))
     views = {}
     for name in track(list(framings), "grounding"):
         filmed = [played for played in play if name in played[0].clips]
@@ -94,8 +96,19 @@ def _join(tracks: Sequence[Track], apart: int) -> Track:
     return Track(times, np.concatenate([track.values for track in tracks]))
 
 
-def _check_variety(task: Task, play: Sequence[Played]) -> None:
-    spreads = np.concatenate([truth.values for _, truth in play]).std(axis=0)
+def _check_play(task: Task, landmarks: np.ndarray) -> None:
+    """Refuse play that would teach the encoders something false, however well they learnt it."""
+    simulated = task.landmarks(task.start(500, np.random.default_rng(0)))
+    strays = (np.abs(landmarks - simulated.mean(axis=0)) > STRAY * simulated.std(axis=0)).mean(
+        axis=0
+    )
+    for name, share in list(zip(task.landmark_names, strays, strict=True))[task.moving_landmarks :]:
+        if share > 0.25:
+            raise AtpilError(
+                f"{name} lies far outside the task's range in {share:.0%} of play. Give positions "
+                "in metres, in the robot's base frame."
+            )
+    spreads = landmarks.std(axis=0)
     for name, spread in zip(task.landmark_names, spreads, strict=True):
         if spread <= 0.02 * spreads.max():
             raise AtpilError(

@@ -30,6 +30,8 @@ class Palette(nn.Module):
 
     def hue_of(self, differences: Tensor, behind: Tensor) -> float:
         """Return the turn of hue that best explains these pixels, or 0 if they need none."""
+        if not len(differences):
+            return 0
         few = slice(None, None, 1 + len(differences) // MOST_TRIED)
         pixels = differences[few], behind[few]
         # Trying several colours for each pixel gains a little by chance, even at the least turn.

@@ -20,13 +20,13 @@ def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) 
         take.clips[view].shifted(-int(encoder.lag)).between(-step // 4, take.duration + step // 4)
         for take in takes
     ]
-    expected = tuple(encoder.foreground.background.image.shape)
-    if sizes := {clip.values.shape[1:] for clip in clips} - {expected}:
+    sample = np.concatenate([clip.values[::8] for clip in clips])
+    if len(sample) and not encoder.foreground.is_same_scene(sample):
         raise AtpilError(
-            f"camera '{view}' gives frames of shape {sizes.pop()} after shrinking, but gave "
-            f"{expected} in play. Record play and demonstrations with the same camera settings."
+            f"camera '{view}' does not show the scene that it showed in play: it has moved, or its "
+            "settings or its background have changed. Record play again with the rig as it is now."
         )
-    hue = encoder.foreground.hue_of(np.concatenate([clip.values[::8] for clip in clips]))
+    hue = encoder.foreground.hue_of(sample) if len(sample) else 0
     tracks = []
     for clip in clips:
         if len(clip) < 2:
