@@ -32,7 +32,7 @@ setup(
         "mujoco>=4.2,<5",
         "numba>=0.61",
         "numpy>=2,<3",
-        "opencv-python-headless>=4.10,<6",
+        "opencv-python-headless>=4.11,<6",
         "pillow>=10.1",
         "pydantic>=2.7,<3",
         "rich>=13",

@@ -141,7 +141,7 @@ class Settings(Section):
     iterations: Count = 25
     """Iterations of the loop: watch, update the discriminator, improve the policy."""
     demos_per_iteration: Count = 10
-    """Demonstrations watched through the camera that an iteration chooses."""
+    """Demonstrations watched in an iteration. A camera is chosen for each."""
     watch_all: bool = False
     """Whether each demonstration is seen through every camera, in place of the chosen one."""
     max_demos: Count = 100

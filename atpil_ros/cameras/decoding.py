@@ -112,21 +112,21 @@ def _decode_compressed(data: np.ndarray, label: str, encoding: str) -> np.ndarra
     if "compresseddepth" in label.lower():
         raise FrameError(f"'{label}' is a depth image. Use the camera's colour or grey topic.")
     codec = _check_payload(data.data, label)
-    flags = cv2.IMREAD_COLOR | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION
-    bgr = cv2.imdecode(data, flags)
-    if bgr is None:
-        raise FrameError(f"the {codec} of {data.size} bytes is corrupt")
-    if bgr.dtype == np.uint16:
-        bgr = _to_8_bits(bgr)
-
     # image_transport writes "<source>; <codec> compressed <what OpenCV was given>".
+    exchanged = encoding.startswith("bgr") if encoding else "compressed rgb" in label
+    order = cv2.IMREAD_COLOR_BGR if exchanged else cv2.IMREAD_COLOR_RGB
+    pixels = cv2.imdecode(data, order | cv2.IMREAD_ANYDEPTH | cv2.IMREAD_IGNORE_ORIENTATION)
+    if pixels is None:
+        raise FrameError(f"the {codec} of {data.size} bytes is corrupt")
+    if pixels.dtype == np.uint16:
+        pixels = _to_8_bits(pixels)
+
     source = encoding or label.partition(";")[0].strip()
     if source.startswith("bayer") and source in LAYOUTS and "compressed bgr" not in label:
         demosaic = LAYOUTS[source].to_rgb
         assert demosaic is not None
-        return cv2.cvtColor(bgr[..., 0], demosaic)
-    exchanged = encoding.startswith("bgr") if encoding else "compressed rgb" in label
-    return bgr if exchanged else cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB, dst=bgr)
+        return cv2.cvtColor(pixels[..., 0], demosaic)
+    return pixels
 
 
 def _check_payload(data: memoryview, label: str) -> str:

@@ -30,7 +30,7 @@ class Feedback:
     """News about one view, for the strategy."""
 
     demonstrations: int = 0
-    """How many more demonstrations were watched through it."""
+    """How many more demonstrations are watched through it."""
     information: np.ndarray | None = None
     """§5.1's AᵀA, (landmark, landmark), for whitened landmarks: 0 is blind, and 1 exact."""
 

@@ -38,7 +38,10 @@ class Learner:
     def iterate(self, iteration: int) -> dict[str, float]:
         """Run lines 3 to 7 of Algorithm 2 once, and return figures for the log."""
         settings = self._settings
-        self._watch()
+        for views, count in self._choose_views().items():
+            self._watch(views, count)
+        if not self.demos:
+            raise AtpilError("no demonstration came through the chosen cameras.")
         rounds = settings.ppo.rounds
         for done in range(iteration * rounds, (iteration + 1) * rounds):
             weights = self._reward_weights(settings.ppo.episodes)
@@ -52,22 +55,26 @@ class Learner:
             figures |= self.ppo.update(episodes.states, episodes.actions, rewards, progress)
         return figures | {"reward": float(rewards.mean())}
 
-    def _watch(self) -> None:
-        """Watch the expert through the view that the strategy chooses, while the budget lasts."""
-        settings = self._settings
-        count = min(settings.demos_per_iteration, self._budget - self.demos)
-        if not count:
+    def _choose_views(self) -> Counter[tuple[str, ...]]:
+        """Choose for each of this iteration's demonstrations, and group those that are alike."""
+        settings, strategy = self._settings, self._strategy
+        plan: Counter[tuple[str, ...]] = Counter()
+        for _ in range(min(settings.demos_per_iteration, self._budget - self.demos)):
+            views = self._framings if settings.watch_all else [strategy.choose("demonstration")]
+            plan[tuple(views)] += 1
+            for view in views:
+                strategy.update(view, Feedback(demonstrations=1))
+        return plan
+
+    def _watch(self, views: Sequence[str], count: int) -> None:
+        if self.demos == self._budget:
             return
-        views = self._framings if settings.watch_all else [self._strategy.choose("demonstration")]
         takes = list(self._rig.record("demonstration", self._framed(views), count))
         for view in views:
             if seen := [take for take in takes if view in take.clips]:
                 self._discriminator.watch(view, seen)
-                self._strategy.update(view, Feedback(demonstrations=len(seen)))
                 self.demos_by_view[view] += len(seen)
         self.demos += len(takes)
-        if not self.demos:
-            raise AtpilError(f"no demonstration came through {', '.join(views)}.")
         if len(takes) < count:
             self._budget = self.demos
 

@@ -53,6 +53,7 @@ def _nodes(context: LaunchContext, launch_file: str) -> list[Node]:
         Node(
             package="atpil_ros",
             executable=name,
+            exec_name=name,
             prefix=shlex.quote(sys.executable),
             ros_arguments=graph.ros_arguments(settings, out),
             output="screen",

@@ -40,7 +40,7 @@ class LiveRig:
         self._last_frame = dict.fromkeys(framings, time.monotonic())
         with ExitStack() as stack:
             followers = [stack.enter_context(closing(f)) for f in self._follow(assembler, wanted)]
-            stack.enter_context(self._selector.feeds(framings, live=True))
+            stack.enter_context(self._selector.feeds(kind, framings, live=True))
             expected, looked = -1, 0.0
             while count > 0:
                 if time.monotonic() > looked + LOOK_SECONDS:
@@ -100,5 +100,6 @@ class LiveRig:
         """A camera has stopped, or a playback has ended. What came before is not thrown away."""
         cause = self._selector.explain_silence()
         if kind not in self._had:
-            raise AtpilError(cause)
+            topic = self._node.settings.episodes_topic
+            raise AtpilError(f"{cause} No whole {kind} episode was marked on {topic} before that.")
         logging.getLogger("atpil").warning(f"{cause} Going on with the {kind} episodes so far.")

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 
 from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Kind
 from atpil_ros.learning.interfaces import Feedback, Purpose
 from atpil_ros.nodes import graph
 from atpil_ros.nodes.base import AtpilNode
@@ -24,15 +25,15 @@ class RemoteSelector:
         self._selector.ask(update=view, demonstrations=feedback.demonstrations, information=matrix)
 
     @contextmanager
-    def feeds(self, framings: Mapping[str, Framing], live: bool) -> Iterator[None]:
-        self._selector.send(open=dict(framings), live=live)
+    def feeds(self, kind: Kind, framings: Mapping[str, Framing], live: bool) -> Iterator[None]:
+        self._selector.send(open=dict(framings), live=live, kind=kind)
         topics = ", ".join(map(graph.camera_topic, framings))
         self._selector.reply("" if live else f"a first frame on each of {topics}")
         yield
         self.close_feeds()
 
     def close_feeds(self) -> None:
-        self._selector.ask(open={}, live=False)
+        self._selector.ask(open={}, live=False, kind=None)
 
     def expect(self, kind: str) -> None:
         self._selector.ask(expect=kind)

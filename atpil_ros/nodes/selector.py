@@ -54,7 +54,9 @@ class SelectorNode(AtpilNode):
                 information = None if matrix is None else np.array(matrix)
                 self._strategy.update(view, Feedback(count, information))
                 self._learner.reply()
-            case {"open": boxes, "live": live}:
+            case {"open": boxes, "live": live, "kind": kind}:
+                if kind == "demonstration":
+                    self._selected.publish(String(data=" ".join(boxes)))
                 if self._live:
                     self._live.open({v: Framing(*box) for v, box in boxes.items() if live})
                 self._open([] if live else list(boxes))
@@ -65,11 +67,8 @@ class SelectorNode(AtpilNode):
                 self._learner.reply(cause=self._live.explain_silence())
 
     def _choose(self, purpose: Purpose) -> str:
-        if purpose != "demonstration":
-            return self._strategy.choose(purpose)
-        view = self.get_parameter("pin").value or self._strategy.choose(purpose)
-        self._selected.publish(String(data=view))
-        return str(view)
+        pinned = purpose == "demonstration" and self.get_parameter("pin").value
+        return str(pinned or self._strategy.choose(purpose))
 
     def _open(self, views: list[str]) -> None:
         """Hold exactly these of the world's feeds, and reply once each has delivered a frame."""

@@ -42,7 +42,7 @@ class WorldRig:
         """Wait until every link has been seen to work. Nothing that is sent later can be lost."""
         self._world.ask(hello=True)
         self._selector.close_feeds()
-        with self._selector.feeds(dict.fromkeys(self.views, Framing()), live=False):
+        with self._selector.feeds("preview", dict.fromkeys(self.views, Framing()), live=False):
             wait(
                 self._node,
                 lambda: self._frames and self._states and self._commands.get_subscription_count(),
@@ -56,7 +56,7 @@ class WorldRig:
     ) -> Iterator[Take]:
         simulated = origin(self._node.settings, kind) == "simulated"
         self._listening = True
-        with self._selector.feeds(framings, live=False):
+        with self._selector.feeds(kind, framings, live=False):
             for episode in range(count if simulated or kind != "preview" else 1):
                 for received in (self._frames, self._states, self._boundaries):
                     received.clear()

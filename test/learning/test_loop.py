@@ -22,6 +22,11 @@ def test_point_is_learnt_from_pixels(quick_run, reward_views):
     assert summary["demos_by_view"]["blank"] == 0
 
 
+def test_a_few_demonstrations_are_still_shared_between_complementary_cameras(quick_run):
+    summary = quick_run(max_demos=4, demos_per_iteration=10).summary()
+    assert summary["demos_by_view"] == {"x": 2, "y": 2, "blank": 0}
+
+
 def test_uniform_also_spends_demonstrations_on_blank_cameras(quick_run):
     summary = quick_run(strategy="uniform", scenario="adversarial", iterations=8).summary()
     blank = sum(n for view, n in summary["demos_by_view"].items() if view.startswith("blank"))
