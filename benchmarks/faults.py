@@ -20,7 +20,7 @@ EVERY = [fault for faults in FAULTS.values() for fault in faults]
 CASES = {"none": [], **FAULTS, "all": EVERY, "all but the colour": [*EVERY, "expert_hue=0"]}
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("--seeds", type=int, default=5)
+parser.add_argument("--seeds", type=int, default=3)
 seeds = range(1, parser.parse_args().seeds + 1)
 print("fault                   IQM    change  lowest  blank")
 with ThreadPoolExecutor(os.cpu_count()) as pool:

@@ -3,7 +3,6 @@
 import argparse
 import os
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 
 import gymnasium
 import numpy as np
@@ -24,29 +23,31 @@ def stock_return(policy, episodes=500):
     return total / episodes
 
 
-def run_cell(task, scenario, options, seed):
-    return train(f"{task}_active", seed, "--direct", f"--set=scenario={scenario}", *options)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--seeds", type=int, default=5)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
-    options = [f"--set={assignment}" for assignment in args.set]
-    still = stock_return(lambda _: np.zeros(2))
-    expert = stock_return(make_task("reacher").expert)
-    print(f"in Reacher-v5 the expert returns {expert:.2f}, and standing still {still:.2f}")
-    print("task     scenario     IQM    lowest  blank  demos  IQM in Reacher-v5")
-    for task in ("reacher", "point"):
-        for scenario in ("easy", "duplicate", "adversarial"):
-            with ThreadPoolExecutor(os.cpu_count()) as pool:
-                cell = partial(run_cell, task, scenario, options)
-                runs = list(pool.map(cell, range(1, args.seeds + 1)))
+    options = ["--direct", *(f"--set={assignment}" for assignment in args.set)]
+    seeds = range(1, args.seeds + 1)
+    with ThreadPoolExecutor(os.cpu_count()) as pool:
+        cells = {
+            (task, scenario): [
+                pool.submit(train, f"{task}_active", seed, *options, f"--set=scenario={scenario}")
+                for seed in seeds
+            ]
+            for task in ("reacher", "point")
+            for scenario in ("easy", "duplicate", "adversarial")
+        }
+        still = stock_return(lambda _: np.zeros(2))
+        expert = stock_return(make_task("reacher").expert)
+        print(f"in Reacher-v5 the expert returns {expert:.2f}, and standing still {still:.2f}")
+        print("task     scenario     IQM    lowest  blank  demos  IQM in Reacher-v5")
+        for (task, scenario), jobs in cells.items():
+            runs = [job.result() for job in jobs]
             scores = [run["score"] for run in runs]
-            demos = [run["demos"] for run in runs]
             row = f"{task:<8} {scenario:<12} {iqm(scores):.3f}  {min(scores):.3f}   "
-            row += f"{blank_share(runs):<6.1%} {max(demos):<6}"
+            row += f"{blank_share(runs):<6.1%} {max(run['demos'] for run in runs):<6}"
             if task == "reacher":
                 stock = iqm([stock_return(load_policy(run["run"])) for run in runs])
                 row += f" {(stock - still) / (expert - still):.3f}"
