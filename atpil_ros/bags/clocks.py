@@ -4,13 +4,12 @@ from typing import Any
 
 import numpy as np
 
-SECOND = 10**9
+from atpil_ros.footage.take import RESTART, SECOND
+
 WALL_TIME = 10**9 * SECOND
 """The year 2001. No simulation has run for so long, and no recording is older."""
 GAP = 1.75
 """In usual periods. One dropped message makes 2, and jitter seldom makes this much."""
-RESTART = SECOND
-"""A larger step back is a looped bag or a restarted simulation, and not jitter."""
 LATE, EARLY = 0.1, -0.02
 """The offsets, in seconds, between which a stamp is explained by transport alone."""
 

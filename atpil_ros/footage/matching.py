@@ -8,12 +8,10 @@ import numpy as np
 
 from atpil_ros.errors import warn_once
 from atpil_ros.footage.clocks import use_stamps
-from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, SECOND, Track
+from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, RESTART, SECOND, Track
 
 HOLD = SECOND
 """How long before an episode's start, and after its end, its messages may arrive."""
-JUMP = SECOND
-"""Stamps that go back by more than this come from a playback that has started again."""
 MARKERS = "the marker topic"
 
 
@@ -127,6 +125,6 @@ def _same_playback(times: np.ndarray, started: int) -> np.ndarray:
     """Mark the samples that no jump back in the stamps separates from the episode's start."""
     stamped = np.flatnonzero(times[:, 1])
     jumps = np.zeros(len(times), int)
-    jumps[stamped[1:]] = np.diff(times[stamped, 1]) < -JUMP
+    jumps[stamped[1:]] = np.diff(times[stamped, 1]) < -RESTART
     laps = jumps.cumsum()
     return laps == laps[min(int(times[:, 0].searchsorted(started)), len(times) - 1)]

@@ -10,6 +10,8 @@ import numpy as np
 SECOND = 10**9
 EARLIEST_LAG, LATEST_LAG = -SECOND // 10, SECOND // 4
 """How far a camera's stamps may be from the moments that its frames show."""
+RESTART = SECOND
+"""A larger step back is a looped bag or a restarted simulation, and not jitter."""
 LONG_GAP = 3.5
 """In a stream's usual intervals. Two dropped frames in a row are bridged, and three are not."""
 

@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-SHOWN = 0.7
-"""The least R² of a landmark that is listed as revealed."""
+from atpil_ros.learning.grounded.view_model import REVEALED
 
 
 def describe_score(result: Mapping[str, Any]) -> str:
@@ -21,7 +20,7 @@ def describe_run(summary: Mapping[str, Any], path: Path) -> str:
     lines = [f"{'camera':<{width}}  demos  reveals (R² on held-out play)"]
     for view, demos in summary["demos_by_view"].items():
         explained = summary["revealed"][view]
-        shown = [f"{name} {share:.2f}" for name, share in explained.items() if share >= SHOWN]
+        shown = [f"{name} {share:.2f}" for name, share in explained.items() if share >= REVEALED]
         lines.append(f"{view:<{width}}  {demos:>5}  {', '.join(shown) or 'nothing'}")
     effort = (
         f"{summary['demos']} demonstrations, {summary['play_episodes']} play episodes, "
