@@ -18,7 +18,8 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 bench: $(READY)
-	set -e; for name in rendering graph scores grounding faults bags reading live tabular; do \
+	set -e; for name in rendering graph scores grounding faults bags reading live paper resuming \
+		deploying tabular; do \
 		$(BIN)/python benchmarks/$$name.py; done
 
 settings: $(READY)
@@ -26,7 +27,7 @@ settings: $(READY)
 
 $(READY): setup.py constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install -c constraints.txt -e '.[ros,dev]'
+	$(BIN)/pip install -c constraints.txt -e '.[ros,sweep,dev]'
 	touch $@
 
 # The venv has its own rclpy, which must not meet that of a sourced ROS.

@@ -8,6 +8,7 @@
   <license>Apache-2.0</license>
 
   <!-- PyTorch, MuJoCo and the other Python libraries come from pip: see setup.py. -->
+  <exec_depend>diagnostic_msgs</exec_depend>
   <exec_depend>geometry_msgs</exec_depend>
   <exec_depend>launch</exec_depend>
   <exec_depend>launch_ros</exec_depend>

@@ -4,6 +4,7 @@ import re
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from io import BytesIO
 from pathlib import Path
 from typing import Any, get_args
 
@@ -12,7 +13,8 @@ from pydantic.fields import FieldInfo
 from ruamel.yaml import YAML, YAMLError
 
 from atpil_ros.errors import AtpilError, not_one_of
-from atpil_ros.settings import Section, Settings
+from atpil_ros.settings import Settings
+from atpil_ros.settings.section import Section, is_import_path
 
 ALL_NODES, PARAMETERS = "/**", "ros__parameters"
 ANY_NAME = "NAME"
@@ -20,7 +22,7 @@ ANY_NAME = "NAME"
 
 def load_settings(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     """Read a built-in config by name or a file by path, and apply overrides with dotted keys."""
-    return make_settings(_read(_locate(config)) | flatten(overrides or {}))
+    return make_settings(read_config(config) | flatten(overrides or {}))
 
 
 def make_settings(values: Mapping[str, Any]) -> Settings:
@@ -40,6 +42,11 @@ def make_settings(values: Mapping[str, Any]) -> Settings:
         raise AtpilError("\n".join(map(_explain, error.errors()))) from None
 
 
+def with_changes(settings: Settings, **changes: Any) -> Settings:
+    """Return a checked copy."""
+    return make_settings(settings.model_dump() | changes)
+
+
 def parse_overrides(assignments: Sequence[str], sign: str = "=") -> dict[str, Any]:
     """Read `KEY=VALUE` strings. Values are YAML, but paths and topics are taken as typed."""
     texts = [key.replace(ANY_NAME, "*") for key, field in fields() if _is_text(field)]
@@ -50,13 +57,20 @@ def parse_overrides(assignments: Sequence[str], sign: str = "=") -> dict[str, An
             raise AtpilError(f"'{assignment}' sets nothing. Write it as KEY{sign}VALUE.")
         key = key.strip()
         literal = any(fnmatchcase(key, pattern) for pattern in texts)
-        overrides[key] = text if literal else _parse(text, f"'{assignment}'")
+        overrides[key] = text if literal else parse_yaml(text, f"'{assignment}'")
     return overrides
 
 
-def save_settings(settings: Settings, path: Path) -> None:
-    """Write every value, as a config file."""
-    YAML().dump({ALL_NODES: {PARAMETERS: settings.model_dump()}}, path)
+def dump_settings(settings: Settings) -> bytes:
+    """Return every value, as a config file."""
+    file = BytesIO()
+    YAML().dump({ALL_NODES: {PARAMETERS: settings.model_dump()}}, file)
+    return file.getvalue()
+
+
+def import_paths(settings: Settings) -> list[str]:
+    """Return the user's own code that training would run."""
+    return [name for name in (settings.strategy, settings.discriminator) if is_import_path(name)]
 
 
 def flatten(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
@@ -87,7 +101,8 @@ def _is_text(field: FieldInfo) -> bool:
     return field.annotation in (str, dict[str, str])
 
 
-def _locate(config: str | Path) -> Path:
+def locate(config: str | Path, kind: str = "config file", under: str = "") -> Path:
+    """Find a file by its path, or a built-in one by its name."""
     if Path(config).is_file():
         return Path(config)
     # A checkout has them beside the package. pip and colcon put them under their prefix.
@@ -96,17 +111,20 @@ def _locate(config: str | Path) -> Path:
     folders = [prefix / "share/atpil_ros/config" for prefix in prefixes]
     if (here.parents[1] / "package.xml").exists():
         folders = [here.parents[1] / "config"]
-    built_in = {path.stem: path for folder in folders[::-1] for path in folder.glob("*.yaml")}
+    built_in = {
+        path.stem: path for folder in folders[::-1] for path in (folder / under).glob("*.yaml")
+    }
     if str(config) not in built_in:
         raise AtpilError(
-            f"there is no config file '{config}'. "
-            f"Give a path, or one of: {', '.join(sorted(built_in))}."
+            f"there is no {kind} '{config}'. Give a path, or one of: {', '.join(sorted(built_in))}."
         )
     return built_in[str(config)]
 
 
-def _read(path: Path) -> dict[str, Any]:
-    match _parse(path, str(path)):
+def read_config(config: str | Path) -> dict[str, Any]:
+    """Return just what a config sets, with dotted keys."""
+    path = locate(config)
+    match parse_yaml(path, str(path)):
         case {"/**": {"ros__parameters": dict(values), **beside}, **others} if values:
             if stray := [*beside, *others]:
                 raise AtpilError(
@@ -120,7 +138,7 @@ def _read(path: Path) -> dict[str, Any]:
     )
 
 
-def _parse(source: str | Path, name: str) -> Any:
+def parse_yaml(source: str | Path, name: str) -> Any:
     try:
         # YAML 1.2, in which 1e-4 is a number and y is a name.
         return YAML(typ="safe", pure=True).load(source)
@@ -146,4 +164,4 @@ def _explain(fault: Mapping[str, Any]) -> str:
         case "model_type" | "dict_type":
             return f"'{key}' is a group of settings, but is given the value {fault['input']!r}."
     rule = re.sub(r"^.*?(?=should)", "", fault["msg"])
-    return f"setting '{key}' is {fault['input']!r}, but {rule}."
+    return f"setting '{key}' is {fault['input']!r}, but {rule}" + "." * (rule[-1] not in ".?")

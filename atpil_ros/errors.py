@@ -12,6 +12,16 @@ class AtpilError(Exception):
     """A fault that the user can mend. The message names the thing, the cause and the way out."""
 
 
+class Stopped(AtpilError):
+    """A fault that leaves a run fit to be resumed, once it is mended."""
+
+
+class CameraLost(Stopped):
+    def __init__(self, view: str, cause: str):
+        super().__init__(cause)
+        self.view = view
+
+
 def not_one_of(kind: str, given: str, known: Collection[str]) -> str:
     """Word the message for a name that is not among the known ones."""
     if close := get_close_matches(given, known, n=1):

@@ -37,11 +37,11 @@ class Policy:
         weight, bias = self.layers[-1]
         return values @ weight.T + bias
 
-    def save(self, path: Path) -> None:
+    def to_bytes(self) -> bytes:
         tensors = {"limit": self.limit}
         for i, (weight, bias) in enumerate(self.layers):
             tensors |= {f"layers.{i}.weight": weight, f"layers.{i}.bias": bias}
-        path.write_bytes(save(tensors))
+        return save(tensors)
 
     @classmethod
     def load(cls, path: Path) -> "Policy":

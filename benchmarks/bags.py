@@ -13,7 +13,7 @@ from harness import iqm, train
 from atpil_ros.cameras.opengl import OpenGLRenderer
 from atpil_ros.cameras.perspective import Perspective
 from atpil_ros.seeding import stream
-from atpil_ros.settings import Faults
+from atpil_ros.settings.rig import Faults
 
 POSES = {"high": Perspective(35, -40, 0.9), "low": Perspective(205, -20, 0.75)}
 FAULTS = Faults(noise=4, latency=0.06, jitter=0.005, drops=0.05)

@@ -54,7 +54,7 @@ def publish(reliability):
 def measure(reliability, profile):
     cameras = {view: {"topic": f"/{view}/image_raw"} for view in VIEWS}
     settings = make_settings({"simulate": False, "clock": "header", "cameras": cameras})
-    arguments = ["--ros-args", *graph.ros_arguments(settings, Path("unused"))]
+    arguments = ["--ros-args", *graph.ros_arguments(settings)]
     selector = ROOT / "scripts" / graph.SELECTOR
     driver = os.environ | ({"FASTDDS_DEFAULT_PROFILES_FILE": str(profile)} if profile else {})
     others = [
@@ -67,7 +67,9 @@ def measure(reliability, profile):
             executor.add_node(node)
             framings = dict.fromkeys(VIEWS, Framing())
             # The first may have begun before every subscription had.
-            _, *takes = LiveRig(node, RemoteSelector(node)).record("play", framings, EPISODES + 1)
+            selector = RemoteSelector(node)
+            selector.connect()
+            _, *takes = LiveRig(node, selector).record("play", framings, EPISODES + 1)
     finally:
         for process in others:
             process.kill()

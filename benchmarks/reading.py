@@ -19,7 +19,7 @@ from atpil_ros.config import make_settings
 from atpil_ros.learning.grounded.filming import film_play
 from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.rigs.recorded import RecordedRig
-from atpil_ros.settings import Faults
+from atpil_ros.settings.rig import Faults
 
 EPISODES = 145
 POSES = {"high": Perspective(35, -40, 0.9), "low": Perspective(205, -20, 0.75)}

@@ -14,7 +14,7 @@ from atpil_ros.rigs.recording import record_simulated
 from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.runs.folder import RunFolder
 from atpil_ros.runs.training import train_direct
-from atpil_ros.tasks import make_task
+from atpil_ros.tasks import task_of
 
 os.environ["ROS_AUTOMATIC_DISCOVERY_RANGE"] = "LOCALHOST"
 os.environ["ROS_DOMAIN_ID"] = str(30 + os.getpid() % 70)
@@ -63,7 +63,7 @@ def simulated():
 
     def build(**values):
         settings = make_settings(values)
-        task = make_task(settings.task)
+        task = task_of(settings)
         return SimulatedRig(task, settings, rig_cameras(task, settings))
 
     return build
@@ -106,3 +106,11 @@ def spawn(tmp_path):
 @pytest.fixture(scope="session")
 def root():
     return Path(__file__).parents[1]
+
+
+@pytest.fixture
+def own_code(monkeypatch):
+    """Put a user's module `own` on the path, here and in child processes."""
+    folder = Path(__file__).with_name("own_code")
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setenv("PYTHONPATH", str(folder), prepend=os.pathsep)

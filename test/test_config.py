@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atpil_ros.config import load_settings, make_settings, parse_overrides, save_settings
+from atpil_ros.config import dump_settings, load_settings, make_settings, parse_overrides
 from atpil_ros.errors import AtpilError
 
 HEAD = "/**:\n  ros__parameters:\n"
@@ -44,6 +44,8 @@ def test_a_file_is_read_as_people_save_it(load, encoding, newline):
         ("iterations=true", "'iterations' is True"),
         ("iterations=0", "greater than or equal to 1"),
         ("timeout=.nan", "finite"),
+        ("strategy=ubc", "Did you mean 'ucb'\\?$"),
+        ("discriminator=my file.py", "should be built in, or module:Class"),
         ("ppo=3", "'ppo' is a group of settings"),
         ("scenario.x=3", "'scenario' is given a value"),
         ("seed", "Write it as KEY=VALUE"),
@@ -90,7 +92,7 @@ def test_a_missing_file_lists_the_built_in_ones():
 def test_saved_settings_load_as_they_were(tmp_path_factory, rate, seed, name):
     values = {"ppo.learning_rate": rate, "seed": seed, f"cameras.{name}.perspective": "y"}
     path = tmp_path_factory.getbasetemp() / "saved.yaml"
-    save_settings(make_settings(values), path)
+    path.write_bytes(dump_settings(make_settings(values)))
     assert load_settings(path) == make_settings(values)
 
 

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from atpil_ros.settings import Faults
+from atpil_ros.settings.rig import Faults
 
 DISTRACTOR_COLOUR = (235, 235, 235)
 DISTRACTOR_RADIUS = 0.04

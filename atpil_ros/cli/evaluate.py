@@ -21,16 +21,16 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from atpil_ros.config import make_settings
+    from atpil_ros.config import with_changes
     from atpil_ros.runs.evaluation import Evaluator
     from atpil_ros.runs.folder import RunFolder
     from atpil_ros.runs.summary import describe_score
-    from atpil_ros.tasks import make_task
+    from atpil_ros.tasks import task_of
 
     folder = RunFolder(args.folder)
     given = {"eval_episodes": args.episodes, "seed": args.seed}
     changes = {key: value for key, value in given.items() if value is not None}
-    settings = make_settings(folder.settings().model_dump() | changes)
-    evaluator = Evaluator(make_task(settings.task), settings.eval_episodes, settings.seed)
+    settings = with_changes(folder.settings(), **changes)
+    evaluator = Evaluator(task_of(settings), settings.eval_episodes, settings.seed)
     result = evaluator.evaluate(folder.policy())
     print(json.dumps(result) if args.json else describe_score(result))

@@ -5,11 +5,33 @@ import sys
 from collections.abc import Sequence
 from types import ModuleType
 
-from atpil_ros.cli import evaluate, inspect, record, replay, tabular, train
+from atpil_ros.cli import (
+    deploy,
+    evaluate,
+    export,
+    inspect,
+    record,
+    replay,
+    report,
+    sweep,
+    tabular,
+    train,
+)
 from atpil_ros.errors import AtpilError
 from atpil_ros.interrupts import interruptible
 
-COMMANDS: tuple[ModuleType, ...] = (train, evaluate, inspect, record, replay, tabular)
+COMMANDS: tuple[ModuleType, ...] = (
+    train,
+    evaluate,
+    export,
+    deploy,
+    inspect,
+    record,
+    replay,
+    sweep,
+    report,
+    tabular,
+)
 """Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
 
 
@@ -27,7 +49,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     except AtpilError as error:
         print(f"atpil: {error}", file=sys.stderr)
         return 1
-    except KeyboardInterrupt:
-        print("atpil: interrupted", file=sys.stderr)
+    except KeyboardInterrupt as interrupt:
+        print(f"atpil: interrupted{interrupt}", file=sys.stderr)
         return 130
     return 0

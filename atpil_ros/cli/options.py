@@ -24,8 +24,18 @@ def add_command(
     return parser
 
 
-def add_config(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("config", metavar="CONFIG", help="reacher_active, point_active or a path")
+def add_config(parser: argparse.ArgumentParser, optional: bool = False) -> None:
+    parser.add_argument(
+        "config",
+        metavar="CONFIG",
+        nargs="?" if optional else None,
+        help="reacher_active, point_active, reacher_paper, point_paper or a path",
+    )
+    add_set(parser)
+    parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
+
+
+def add_set(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--set",
         action="append",
@@ -33,7 +43,6 @@ def add_config(parser: argparse.ArgumentParser) -> None:
         metavar="KEY=VALUE",
         help="change a setting, such as strategy=uniform or ppo.epochs=8; may be repeated",
     )
-    parser.add_argument("--seed", type=int, metavar="N", help="the same as --set seed=N")
 
 
 def settings_from(args: argparse.Namespace, **flags: str | None) -> "Settings":

@@ -55,11 +55,12 @@ class Assembler:
             logging.getLogger("atpil").warning(
                 f"skipped a {self._kind} episode with no frames of {', '.join(self._views)} in it."
             )
-        elif self._kind != "play":
+        if self._kind != "play":
+            # Even an empty one, so that counting takes finds a place in a bag through any camera.
             yield Take(duration, clips)
-        elif JOINTS not in tracks:
-            raise AtpilError(self.joints.missing(self._task.joints[0]))
-        else:
+        elif clips:
+            if JOINTS not in tracks:
+                raise AtpilError(self.joints.missing(self._task.joints[0]))
             robot = self.joints.complete(tracks[JOINTS].between(0, duration))
             yield from Take(duration, clips, robot).pieces(self._task.duration)
 

@@ -8,7 +8,7 @@ import numpy as np
 from atpil_ros.cameras.decoding import FrameError, decode
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.framing import Framing
-from atpil_ros.settings import Camera
+from atpil_ros.settings.rig import Camera
 
 
 class FrameReader:

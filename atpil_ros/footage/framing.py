@@ -19,6 +19,12 @@ class Framing(NamedTuple):
     bottom: float = 1.0
     pixels: int = 160
 
+    def apply_to_all(self, frames: np.ndarray) -> np.ndarray:
+        """Take and give (frame, height, width, 3)."""
+        if self[:4] == Framing()[:4] and max(frames.shape[1:3]) <= self.pixels:
+            return frames
+        return np.stack([self.apply(frame) for frame in frames])
+
     def apply(self, frame: np.ndarray) -> np.ndarray:
         """Take and give (height, width, 3)."""
         height, width = frame.shape[:2]

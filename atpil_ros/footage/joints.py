@@ -11,6 +11,17 @@ from atpil_ros.errors import AtpilError
 from atpil_ros.footage.take import Track
 
 
+def coordinates(name: str, message: Any) -> tuple[float, float, float]:
+    """Return an object's position in the robot's base frame."""
+    if re.search("camera|optical", frame := message.header.frame_id):
+        raise AtpilError(
+            f"the {name}'s position is given in the frame '{frame}', which is a camera's. "
+            "Publish it in the robot's base frame: no transform is applied."
+        )
+    point = message.pose.position if hasattr(message, "pose") else message.point
+    return point.x, point.y, point.z
+
+
 class JointReader:
     """Goes by name in every message, and remembers the joints that a message leaves out."""
 
@@ -24,13 +35,7 @@ class JointReader:
 
     def place(self, name: str, message: Any) -> None:
         """Take an object's position from a PointStamped or a PoseStamped."""
-        if re.search("camera|optical", frame := message.header.frame_id):
-            raise AtpilError(
-                f"the {name}'s position is given in the frame '{frame}', which is a camera's. "
-                "Publish it in the robot's base frame: no transform is applied."
-            )
-        point = message.pose.position if hasattr(message, "pose") else message.point
-        self._positions.update(zip(self._objects[name], (point.x, point.y, point.z), strict=False))
+        self._positions.update(zip(self._objects[name], coordinates(name, message), strict=False))
         self._placed.update(self._objects[name])
 
     def read(self, message: Any) -> np.ndarray | None:

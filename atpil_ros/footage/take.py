@@ -15,8 +15,9 @@ RESTART = SECOND
 LONG_GAP = 3.5
 """In a stream's usual intervals. Two dropped frames in a row are bridged, and three are not."""
 
-Kind = Literal["preview", "play", "demonstration"]
-"""A preview is a first look at play, to find the cameras and the places where things move."""
+Kind = Literal["preview", "play", "demonstration", "practice"]
+"""A preview is a first look at play, to find the cameras and the places where things move.
+Practice is the learner's own policy, filmed for a discriminator on images."""
 
 
 def stamp_of(header: Any) -> int:
@@ -60,6 +61,8 @@ class Track:
         return (1 - share) * self.values[before] + share * self.values[before + 1]
 
     def nearest(self, times: np.ndarray) -> np.ndarray:
+        if np.array_equal(times, self.times):
+            return self.values
         return self.values[((self.times[:-1] + self.times[1:]) // 2).searchsorted(times)]
 
 

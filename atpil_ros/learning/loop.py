@@ -1,13 +1,24 @@
 """The one learning loop: the paper's Algorithm 2."""
 
+import math
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
+import torch
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.footage.framing import Framing
-from atpil_ros.learning.interfaces import Discriminator, Episodes, Feedback, Rig, Strategy
+from atpil_ros.learning.features import feature_expectation
+from atpil_ros.learning.interfaces import (
+    Discriminator,
+    Episodes,
+    Feedback,
+    Purpose,
+    Rig,
+    State,
+    Strategy,
+)
 from atpil_ros.learning.ppo import PPO
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
@@ -31,72 +42,161 @@ class Learner:
         self._rng = stream(settings.seed, "learner")
         self.ppo = PPO(task, settings.ppo, self._rng)
         self._framings = framings
-        self._budget = settings.max_demos
+        self._exhausted = False
         self.demos = 0
         self.demos_by_view: Counter[str] = Counter()
+        self.rewards_by_view: Counter[str] = Counter()
+        """How many of the learner's episodes each view has rewarded."""
 
     def iterate(self, iteration: int) -> dict[str, float]:
         """Run lines 3 to 7 of Algorithm 2 once, and return figures for the log."""
-        settings = self._settings
+        settings, discriminator = self._settings, self._discriminator
+        before = self.demos_by_view.copy()
         for views, count in self._choose_views().items():
             self._watch(views, count)
         if not self.demos:
             raise AtpilError("no demonstration came through the chosen cameras.")
+
+        figures: dict[str, float] = {}
+        if discriminator.needs_frames:
+            for view, count in (self.demos_by_view - before or self._revision()).items():
+                (batch,) = self._film({view: np.ones(count)})[1].values()
+                figures |= discriminator.update(batch)
+                self._report_resemblance(view, discriminator.rewards(batch, view))
+
         rounds = settings.ppo.rounds
         for done in range(iteration * rounds, (iteration + 1) * rounds):
             weights = self._reward_weights(settings.ppo.episodes)
-            episodes = self._practise(settings.ppo.episodes, list(weights))
-            figures = self._discriminator.update(episodes)
-            rewards = np.sum(
-                [w[:, None] * self._discriminator.rewards(episodes, v) for v, w in weights.items()],
-                axis=0,
-            )
+            if discriminator.needs_frames:
+                episodes, filmed = self._film(weights)
+            else:
+                episodes, filmed = self._imagine(settings.ppo.episodes), {}
+                figures |= discriminator.update(episodes)
+            rewards = self._rewards(episodes, filmed, weights)
+            figures["reward"] = float(rewards.mean())
             progress = done / (settings.iterations * rounds)
             figures |= self.ppo.update(episodes.states, episodes.actions, rewards, progress)
-        return figures | {"reward": float(rewards.mean())}
+            _check_finite(figures, iteration)
+        return figures
+
+    def state_dict(self) -> State:
+        return {
+            "ppo": self.ppo.state_dict(),
+            "strategy": self._strategy.state_dict(),
+            "discriminator": self._discriminator.state_dict(),
+            "rng": self._rng.bit_generator.state,
+            "torch_rng": torch.get_rng_state(),
+            "counts": [self._exhausted, self.demos, self.demos_by_view, self.rewards_by_view],
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self.ppo.load_state_dict(state["ppo"])
+        self._strategy.load_state_dict(state["strategy"])
+        self._discriminator.load_state_dict(state["discriminator"])
+        self._rng.bit_generator.state = state["rng"]
+        torch.set_rng_state(state["torch_rng"])
+        self._exhausted, self.demos, *by_view = state["counts"]
+        self.demos_by_view, self.rewards_by_view = map(Counter, by_view)
+
+    def _choose(self, purpose: Purpose) -> str:
+        if (view := self._strategy.choose(purpose)) not in self._rig.views:
+            raise AtpilError(f"the strategy chose {view!r}, which is not one of the cameras.")
+        return view
 
     def _choose_views(self) -> Counter[tuple[str, ...]]:
-        """Choose for each of this iteration's demonstrations, and group those that are alike."""
+        """Choose for this iteration's demonstrations, and group those that are alike."""
         settings, strategy = self._settings, self._strategy
         plan: Counter[tuple[str, ...]] = Counter()
-        for _ in range(min(settings.demos_per_iteration, self._budget - self.demos)):
-            views = self._framings if settings.watch_all else [strategy.choose("demonstration")]
-            plan[tuple(views)] += 1
+        left = 0 if self._exhausted else max(0, settings.max_demos - self.demos)
+        wanted = min(settings.demos_per_iteration, left)
+        while count := min(settings.demos_per_choice, wanted - plan.total()):
+            views = self._framings if settings.watch_all else [self._choose("demonstration")]
+            plan[tuple(views)] += count
             for view in views:
-                strategy.update(view, Feedback(demonstrations=1))
+                strategy.update(view, Feedback(demonstrations=count))
         return plan
 
     def _watch(self, views: Sequence[str], count: int) -> None:
-        if self.demos == self._budget:
+        if self._exhausted:
             return
         takes = list(self._rig.record("demonstration", self._framed(views), count))
-        for view in views:
-            if seen := [take for take in takes if view in take.clips]:
-                self._discriminator.watch(view, seen)
-                self.demos_by_view[view] += len(seen)
+        # Those that a resumed run has on disk count, even if another view would be chosen now.
+        for view in dict.fromkeys(view for take in takes for view in take.clips):
+            seen = [take for take in takes if view in take.clips]
+            self._discriminator.watch(view, seen)
+            self.demos_by_view[view] += len(seen)
+            if not self._discriminator.needs_frames:
+                self._report_features(view, [take.clips[view].values for take in seen])
         self.demos += len(takes)
-        if len(takes) < count:
-            self._budget = self.demos
+        self._exhausted = len(takes) < count
+
+    def _revision(self) -> dict[str, int]:
+        """With no new demonstrations, share an iteration's episodes among the watched views."""
+        each = math.ceil(self._settings.demos_per_iteration / len(self.demos_by_view))
+        return dict.fromkeys(self.demos_by_view, each)
 
     def _reward_weights(self, count: int) -> dict[str, np.ndarray]:
         """Return each view's share, (episode,), in the rewards of the next episodes."""
         if self._settings.reward_views == "all":
             watched = self.demos_by_view
             return {view: np.full(count, watched[view] / watched.total()) for view in watched}
-        chosen = [self._strategy.choose("reward") for _ in range(count)]
-        return {view: np.equal(chosen, view) for view in dict.fromkeys(chosen)}
+        chosen = np.array([self._choose("reward") for _ in range(count)])
+        return {view: chosen == view for view in dict.fromkeys(chosen.tolist())}
 
-    def _practise(self, count: int, views: Sequence[str]) -> Episodes:
-        """Run the policy: in front of the cameras if need be, else in the learner's simulator."""
-        task, actor = self._task, self.ppo.explorer(count)
-        if not self._discriminator.needs_frames:
-            return Episodes(*task.roll_out(task.start(count, self._rng), actor))
-        takes = list(self._rig.record("play", self._framed(views), count, actor))
-        return Episodes(
-            np.array([take.robot.values for take in takes if take.robot]),
-            np.array([take.actions for take in takes]),
-            {view: np.array([t.clips[view].nearest(task.times) for t in takes]) for view in views},
-        )
+    def _imagine(self, count: int) -> Episodes:
+        actor = self.ppo.explorer(count)
+        return Episodes(*self._task.roll_out(self._task.start(count, self._rng), actor))
+
+    def _film(self, weights: Mapping[str, np.ndarray]) -> tuple[Episodes, dict[str, Episodes]]:
+        """Run the policy in front of the cameras. Return all episodes, and those of each view."""
+        framings = [
+            self._framed(view for view, share in zip(weights, shares, strict=True) if share)
+            for shares in zip(*weights.values(), strict=True)
+        ]
+        takes = self._rig.practise(framings, self.ppo.explorer(len(framings)))
+        states = np.array([take.robot.values for take in takes if take.robot])
+        actions = np.array([take.actions for take in takes])
+        filmed, times = {}, self._task.times
+        for view, shares in weights.items():
+            mine = np.flatnonzero(shares)
+            clips = [takes[episode].clips[view].nearest(times) for episode in mine]
+            filmed[view] = Episodes(states[mine], actions[mine], {view: np.array(clips)})
+            self._report_features(view, clips)
+        return Episodes(states, actions), filmed
+
+    def _rewards(
+        self, episodes: Episodes, filmed: Mapping[str, Episodes], weights: Mapping[str, np.ndarray]
+    ) -> np.ndarray:
+        total = np.zeros(episodes.actions.shape[:2])
+        for view, shares in weights.items():
+            mine = np.flatnonzero(shares)
+            if view in filmed:
+                rewards = self._discriminator.rewards(filmed[view], view)
+            else:
+                rewards = self._discriminator.rewards(episodes, view)[mine]
+                self._report_resemblance(view, rewards)
+            total[mine] += shares[mine, None] * rewards
+            self.rewards_by_view[view] += len(mine)
+        return total
+
+    def _report_resemblance(self, view: str, rewards: np.ndarray) -> None:
+        """Only for episodes that the discriminator has just met: later ones learn to fool it."""
+        if "resemblance" in self._strategy.needs:
+            self._strategy.update(view, Feedback(resemblance=float(1 - np.exp(-rewards).mean())))
+
+    def _report_features(self, view: str, clips: Sequence[np.ndarray]) -> None:
+        if "features" in self._strategy.needs:
+            features = feature_expectation(clips, self._settings.ppo.discount)
+            self._strategy.update(view, Feedback(features=features))
 
     def _framed(self, views: Iterable[str]) -> dict[str, Framing]:
         return {view: self._framings.get(view, Framing()) for view in views}
+
+
+def _check_finite(figures: Mapping[str, float], iteration: int) -> None:
+    for name, value in figures.items():
+        if not math.isfinite(value):
+            raise Stopped(
+                f"training diverged in iteration {iteration + 1}: '{name}' is {value}. "
+                "Lower the learning rates in the run's config.yaml."
+            )

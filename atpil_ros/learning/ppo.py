@@ -4,9 +4,10 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from atpil_ros.learning.networks import descend, mlp, tensor
+from atpil_ros.learning.interfaces import State
+from atpil_ros.learning.networks import Tanh, descend, mlp, restore, tensor
 from atpil_ros.policy import Policy
-from atpil_ros.settings import PpoSettings
+from atpil_ros.settings.learning import PpoSettings
 from atpil_ros.tasks.task import Actor, Task, over_time
 
 SCALING_EPISODES = 64
@@ -25,12 +26,15 @@ class PPO:
 
     def __init__(self, task: Task, settings: PpoSettings, rng: np.random.Generator):
         self._task, self._settings, self._rng = task, settings, rng
-        self._mean = mlp([task.observation_size, *settings.hidden, task.action_size], nn.Tanh)
-        self._value = mlp([task.observation_size + 1, *settings.hidden, 1], nn.Tanh)
-        self._log_std = nn.Parameter(torch.full((task.action_size,), settings.log_std))
+        self._mean = mlp([task.observation_size, *settings.hidden, task.action_size], Tanh)
+        self._value = mlp([task.observation_size + 1, *settings.hidden, 1], Tanh)
+        self._scale = task.action_scale if settings.scale_actions else 1.0
+        log_std = settings.log_std + np.log(task.action_scale / self._scale)
+        self._log_std = nn.Parameter(torch.full((task.action_size,), log_std))
         with torch.no_grad():
             for parameter in self._mean[-1].parameters():
                 parameter.mul_(0.01)
+        self._networks = nn.ParameterList([self._mean, self._value, self._log_std])
         groups = [[*self._mean.parameters(), self._log_std], [*self._value.parameters()]]
         self._optimiser = torch.optim.Adam([{"params": group} for group in groups], fused=True)
         self._centre, self._spread = self._observation_scale()
@@ -46,14 +50,14 @@ class PPO:
         weight, bias = layers[0]
         layers[0] = weight / self._spread, bias - weight @ (self._centre / self._spread)
         weight, bias = layers[-1]
-        layers[-1] = weight * task.action_scale, bias * task.action_scale
+        layers[-1] = weight * self._scale, bias * self._scale
         return Policy(layers, np.full(task.action_size, task.action_limit))
 
     def explorer(self, count: int) -> Actor:
         """Return an actor that samples from the policy for `count` episodes."""
         task, policy = self._task, self.policy()
         noise = self._rng.standard_normal((count, task.horizon, task.action_size))
-        noise *= task.action_scale * self._log_std.detach().exp().numpy()
+        noise *= self._scale * self._log_std.detach().exp().numpy()
         return lambda states, episodes, step: (
             policy.unclipped(task.observe(states)) + noise[episodes, step]
         )
@@ -65,7 +69,7 @@ class PPO:
         settings = self._settings
         rates = settings.learning_rate, settings.value_learning_rate
         for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * (1 - progress)
+            group["lr"] = rate * (1 - progress * settings.anneal)
 
         columns = self._samples(states, actions, rewards)
         batches = max(1, round(rewards.size / settings.batch_size))
@@ -76,9 +80,27 @@ class PPO:
                 ratio = (self._log_probability(inputs, taken) - before).exp()
                 clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
                 gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
+                if settings.entropy:
+                    gain = gain + settings.entropy * self._log_std.sum()
                 value_loss = nn.functional.mse_loss(self._value(inputs), target)
                 descend(self._optimiser, value_loss - gain)
-        return {"value_loss": value_loss.item(), "log_std": self._log_std.mean().item()}
+        return {
+            "value_loss": value_loss.item(),
+            "log_std": self._log_std.mean().item(),
+            "weight_norm": nn.utils.get_total_norm(self._networks.parameters()).item(),
+        }
+
+    def state_dict(self) -> State:
+        return {
+            "networks": self._networks.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+            "scale": [self._centre, self._spread],
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self._networks.load_state_dict(state["networks"])
+        restore(self._optimiser, state["optimiser"])
+        self._centre, self._spread = state["scale"]
 
     @torch.no_grad()
     def _samples(
@@ -89,7 +111,7 @@ class PPO:
         observations = (over_time(task.observe, states[:, :-1]) - self._centre) / self._spread
         clock = torch.linspace(-1, 1, task.horizon).expand(len(states), -1)
         inputs = torch.cat([tensor(observations), clock[..., None]], dim=-1)
-        taken = tensor(actions / task.action_scale)
+        taken = tensor(actions / self._scale)
         values = self._value(inputs)[..., 0]
         # Standardised, and a tenth of that so that values stay near 1. As episodes never end
         # early, neither changes which policy is best.
@@ -108,6 +130,8 @@ class PPO:
     def _observation_scale(self) -> tuple[np.ndarray, np.ndarray]:
         """Measure the observations' mean and spread under random actions, each held for a while."""
         task = self._task
+        if not self._settings.scale_observations:
+            return np.zeros(task.observation_size), np.ones(task.observation_size)
         pushes = self._rng.normal(
             0, 0.3 * task.action_scale, (3, SCALING_EPISODES, task.action_size)
         )

@@ -2,6 +2,8 @@
 
 from array import array
 from collections.abc import Callable
+from contextlib import ExitStack, closing
+from functools import cached_property
 from typing import Any, ClassVar
 
 from rcl_interfaces.msg import ParameterDescriptor
@@ -12,10 +14,21 @@ from rclpy.qos import QoSProfile
 from rclpy.subscription import Subscription
 
 from atpil_ros.config import fields, flatten, make_settings
+from atpil_ros.errors import AtpilError
+from atpil_ros.nodes import graph
+from atpil_ros.nodes.diagnostics import Diagnostics
 from atpil_ros.rigs.cameras import rig_cameras
-from atpil_ros.tasks import make_task
+from atpil_ros.settings.rig import Camera
+from atpil_ros.tasks import task_of
 
-NOT_SETTINGS = ("use_sim_time", "start_type_description_service", "out", "pin")
+NOT_SETTINGS = (
+    "use_sim_time",
+    "start_type_description_service",
+    "out",
+    "resume",
+    "pin",
+    "run",
+)
 """Parameters of ROS itself, and of single nodes."""
 
 
@@ -26,6 +39,8 @@ class AtpilNode(Node):
     """Text parameters of this node alone, with their descriptions."""
 
     def __init__(self, name: str):
+        self.closing = ExitStack()
+        """What must happen while the node can still publish."""
         super().__init__(name, automatically_declare_parameters_from_overrides=True)
         given = {
             key: list(parameter.value) if isinstance(parameter.value, array) else parameter.value
@@ -33,8 +48,7 @@ class AtpilNode(Node):
             if key not in NOT_SETTINGS
         }
         self.settings = make_settings(given)
-        self.task = make_task(self.settings.task)
-        self.cameras = rig_cameras(self.task, self.settings)
+        self.task = task_of(self.settings)
 
         descriptions = {key: field.description for key, field in fields()}
         for key, value in flatten(self.settings.model_dump()).items():
@@ -43,10 +57,38 @@ class AtpilNode(Node):
             value = self.get_parameter(key).value if self.has_parameter(key) else ""
             self._declare(key, str(value), description, read_only=False)
 
-    def spin(self) -> None:
+        self._diagnostics = self.closing.enter_context(closing(Diagnostics(self)))
+
+    @cached_property
+    def cameras(self) -> dict[str, Camera]:
+        return rig_cameras(self.task, self.settings)
+
+    def simulated_commands(self) -> str:
+        """Return the simulated robot's topic. It needs no arming, so it must lead nowhere else."""
+        own = self.resolve_topic_name(graph.COMMANDS, only_expand=True)
+        if (remapped := self.resolve_topic_name(graph.COMMANDS)) != own:
+            raise AtpilError(
+                f"{own} is remapped to {remapped}, which would move a robot with no limits. "
+                "For a real one, set robot.command_topic."
+            )
+        return own
+
+    def report(self, message: str, ok: bool = True) -> None:
+        self._diagnostics.report(message, ok)
+
+    def destroy_node(self) -> None:
+        self.closing.close()
+        super().destroy_node()
+
+    def run(self) -> Any:
+        """Serve until interrupted."""
+        while True:
+            self.spin()
+
+    def spin(self, seconds: float = 0.05) -> None:
         """Serve this node, and any other on its executor, for a moment."""
         assert self.executor is not None
-        self.executor.spin_once(timeout_sec=0.05)
+        self.executor.spin_once(timeout_sec=seconds)
 
     def advertise(self, kind: Any, topic: str, qos: QoSProfile) -> Publisher:
         """Create a publisher without rclpy's default event handlers, which slow every spin."""

@@ -2,10 +2,10 @@
 
 from functools import partial
 
-from std_msgs.msg import Header
+from std_msgs.msg import Header, String
 from std_srvs.srv import Trigger
 
-from atpil_ros.nodes import messages
+from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
 
 
@@ -15,6 +15,7 @@ class Buttons:
     def __init__(self, node: AtpilNode):
         self._node = node
         self._markers = node.advertise(Header, node.settings.episodes_topic, messages.RECENT)
+        self._expecting = node.advertise(String, graph.EXPECTING, messages.LATCHED)
         self._kind, self._running = "", False
         for button in ("start", "save", "discard"):
             node.create_service(Trigger, f"~/{button}", partial(self._press, button))
@@ -22,6 +23,7 @@ class Buttons:
     def expect(self, kind: str, cameras: str) -> None:
         """Allow one episode of this kind, and say so."""
         self._kind = kind
+        self._expecting.publish(String(data=f"{kind} {self._node.get_fully_qualified_name()}"))
         self._node.get_logger().info(
             f"ready for a {kind} episode through {cameras}: call "
             f"{self._node.get_fully_qualified_name()}/start, and then save or discard"
@@ -30,6 +32,7 @@ class Buttons:
     def withdraw(self) -> None:
         if self._running:
             self._mark("discard")
+        self._expecting.publish(String())
         self._kind, self._running = "", False
 
     def _press(
@@ -44,7 +47,7 @@ class Buttons:
             reply.success, reply.message = True, self._kind
             self._running = button == "start"
             if button == "save":
-                self._kind = ""
+                self.withdraw()
         return reply
 
     def _mark(self, boundary: str) -> None:

@@ -3,14 +3,21 @@
 import os
 import pkgutil
 import sys
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from functools import partial
 from pathlib import Path
+from subprocess import PIPE, Popen
+from typing import TYPE_CHECKING, Any
 
 from atpil_ros.errors import AtpilError
 from atpil_ros.nodes import graph
-from atpil_ros.runs.folder import RunFolder
+from atpil_ros.robot.limits import Limits
 from atpil_ros.settings import Settings
+from atpil_ros.tasks import task_of
+
+if TYPE_CHECKING:
+    from rclpy.node import Node
 
 
 @contextmanager
@@ -35,41 +42,58 @@ def ros(arguments: Sequence[str] = (), local: bool = True) -> Iterator[None]:
         rclpy.try_shutdown()
 
 
-def host_graph(settings: Settings, out: Path) -> None:
-    """Train with the whole graph on one executor."""
-    with ros(["--ros-args", *graph.ros_arguments(settings, out)]):
-        host(graph.node_names(settings))
+@contextmanager
+def spinning(*makers: "Callable[[], Node]") -> Iterator[list[Any]]:
+    """Make nodes that share one executor, and destroy them afterwards."""
+    from rclpy.executors import SingleThreadedExecutor
+
+    executor, nodes = SingleThreadedExecutor(), []
+    with ExitStack() as stack:
+        for make in makers:
+            nodes.append(node := make())
+            stack.callback(node.destroy_node)
+            executor.add_node(node)
+        yield nodes
+
+
+def host_graph(settings: Settings, path: Path, resume: bool = False) -> None:
+    """Train with the whole graph on one executor, but for a player."""
+    arguments = graph.ros_arguments(settings, **{"resume" if resume else "out": path})
+    players = graph.players(settings)
+    with _graph(settings, arguments, players):
+        host([name for name in graph.node_names(settings) if name not in players])
 
 
 def record_live(settings: Settings, kind: str, count: int, path: Path) -> None:
-    with ros(["--ros-args", *graph.ros_arguments(settings, path)]):
-        from rclpy.executors import SingleThreadedExecutor
-
+    players = graph.players(settings) if kind == "play" else []
+    with _graph(settings, graph.ros_arguments(settings), players):
         from atpil_ros.nodes.recorder import RecorderNode
 
-        node, executor = RecorderNode(kind), SingleThreadedExecutor()
-        executor.add_node(node)
-        try:
+        with spinning(partial(RecorderNode, kind)) as (node,):
             node.record(count, path)
-        finally:
-            node.destroy_node()
 
 
-def host(names: Sequence[str]) -> RunFolder:
-    """Run the named nodes until training ends or, without the learner, until interrupted."""
-    from rclpy.executors import SingleThreadedExecutor
+def host_deployment(settings: Settings, run: Path) -> dict[str, float]:
+    """Return the simulated robot's score. On a real one, run until interrupted."""
+    *others, last = sorted(graph.deployment_names(settings), key=lambda name: name != graph.LOOKOUT)
+    with _graph(settings, graph.ros_arguments(settings, run=run), others):
+        return dict(host([last]))
 
-    executor = SingleThreadedExecutor()
-    nodes = {}
-    try:
-        for name in names:
-            nodes[name] = pkgutil.resolve_name(graph.NODES[name])()
-            executor.add_node(nodes[name])
-        if graph.LEARNER in nodes:
-            folder: RunFolder = nodes[graph.LEARNER].run()
-            return folder
-        while True:
-            executor.spin_once(timeout_sec=0.1)
-    finally:
-        for node in nodes.values():
-            node.destroy_node()
+
+def host(names: Sequence[str]) -> Any:
+    """Run the named nodes, and return what the last one's `run` does."""
+    with spinning(*(pkgutil.resolve_name(graph.NODES[name]) for name in names)) as nodes:
+        return nodes[-1].run()
+
+
+@contextmanager
+def _graph(settings: Settings, arguments: list[str], apart: Sequence[str]) -> Iterator[None]:
+    """Start rclpy, and the nodes that keep real time as processes that no other can hold up."""
+    if graph.PLAYER in apart:
+        Limits.of(task_of(settings), settings.robot)
+    with ros(["--ros-args", *arguments]), ExitStack() as stack:
+        for name in apart:
+            command = [sys.executable, "-m", "atpil_ros.nodes.executable", name]
+            # Leaving the context closes the pipe, on which the node ends.
+            stack.enter_context(Popen([*command, "--ros-args", *arguments], stdin=PIPE, stdout=2))
+        yield

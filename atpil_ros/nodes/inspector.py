@@ -3,8 +3,8 @@
 import os
 import time
 from collections.abc import Mapping
+from functools import partial
 
-from rclpy.executors import SingleThreadedExecutor
 from rclpy.node import Node
 
 from atpil_ros.bags import messages
@@ -12,6 +12,7 @@ from atpil_ros.bags.contact_sheet import ContactSheet
 from atpil_ros.bags.reading import Topic, describe_qos
 from atpil_ros.bags.survey import Report, Survey, check_overrides, is_camera
 from atpil_ros.nodes.following import DISCOVERY_SECONDS, LOOK_SECONDS, Follower
+from atpil_ros.nodes.hosting import spinning
 
 OWN_TOPICS = ("/parameter_events", "/rosout")
 
@@ -52,19 +53,15 @@ def survey_graph(
     seconds: float, encodings: Mapping[str, str], sheet: ContactSheet | None
 ) -> Report:
     survey = Survey(encodings, sheet)
-    node, executor = Inspector(survey), SingleThreadedExecutor()
-    executor.add_node(node)
-    try:
+    with spinning(partial(Inspector, survey)) as (node,):
         time.sleep(DISCOVERY_SECONDS)
         start, deadline = time.time_ns(), time.monotonic() + seconds
         while (now := time.monotonic()) < deadline:
             node.look()
             pause = min(deadline, now + LOOK_SECONDS)
             while (left := pause - time.monotonic()) > 0:
-                executor.spin_once(timeout_sec=left)
+                node.executor.spin_once(timeout_sec=left)
         end = time.time_ns()
-    finally:
-        node.destroy_node()
     check_overrides(encodings, {name: topic.type for name, topic in node.found.items()})
     report = survey.report("live graph", start, end)
     for name, topic in sorted(node.found.items()):

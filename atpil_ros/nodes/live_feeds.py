@@ -47,9 +47,11 @@ class LiveFeeds:
         self._expected = kind
         self._look()
 
-    def explain_silence(self) -> str:
-        """Say what is wrong with the feed that has been silent for longest."""
-        view = min(self._followers, key=lambda name: self._last_frame.get(name, self._opened))
+    def give_up(self, view: str) -> None:
+        self._followers.pop(view).close()
+        self._last_frame.pop(view, None)
+
+    def explain_silence(self, view: str) -> str:
         seconds = time.monotonic() - self._last_frame.get(view, self._opened)
         reader, follower = self._readers[view], self._followers[view]
         cause = follower.explain_silence()

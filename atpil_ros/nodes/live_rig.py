@@ -4,40 +4,50 @@ import logging
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, closing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
 from atpil_ros.bags.messages import HEADER, IMAGE, JOINT_STATE, PLACE_TYPES
-from atpil_ros.errors import AtpilError, warn_once
+from atpil_ros.errors import CameraLost, warn_once
 from atpil_ros.footage.assembly import Assembler
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.matching import Sample
-from atpil_ros.footage.take import Kind, Take, stamp_of
+from atpil_ros.footage.take import SECOND, Kind, Take, stamp_of
+from atpil_ros.learning.interfaces import Rig
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
 from atpil_ros.nodes.following import LOOK_SECONDS, Follower
 from atpil_ros.nodes.remote_selector import RemoteSelector
 from atpil_ros.tasks.task import Actor
 
+OUTAGE = SECOND
+"""A camera that is silent for longer during an episode has died, and not just dropped frames."""
 
-class LiveRig:
+log = logging.getLogger("atpil")
+
+
+class LiveRig(Rig):
     """Waits for episodes for as long as the cameras run, since people take their time."""
 
     def __init__(self, node: AtpilNode, selector: RemoteSelector):
         self._node, self._selector = node, selector
         self._last_frame: dict[str, float] = {}
-        self._had: set[str] = set()
+        self._done: Mapping[Kind, int] = {}
+        self._played_back = False
         self.views = list(node.cameras)
 
     def record(
         self, kind: Kind, framings: Mapping[str, Framing], count: int, actor: Actor | None = None
     ) -> Iterator[Take]:
         node, wanted = self._node, "play" if kind == "preview" else kind
-        assembler = Assembler(node.task, wanted, node.settings.clock, framings)
         self._last_frame = dict.fromkeys(framings, time.monotonic())
+        assembler = Assembler(node.task, wanted, node.settings.clock, self._last_frame)
+        had_any = any(self._done.get(counted) for counted in (kind, wanted))
         with ExitStack() as stack:
             followers = [stack.enter_context(closing(f)) for f in self._follow(assembler, wanted)]
             stack.enter_context(self._selector.feeds(kind, framings, live=True))
@@ -46,18 +56,20 @@ class LiveRig:
                 if time.monotonic() > looked + LOOK_SECONDS:
                     looked = time.monotonic()
                     self._look(followers, wanted)
-                    if looked > min(self._last_frame.values()) + node.settings.timeout:
-                        self._give_up(wanted)
+                    if not self._carry_on(kind, had_any):
                         return
                 # A person may start only once the markers have somewhere to go.
                 if expected < assembler.episodes and followers[0].type:
                     expected = assembler.episodes
                     self._selector.expect(wanted)
                 node.spin()
-                for take in list(assembler.ready(time.time_ns()))[:count]:
-                    self._had.add(wanted)
-                    count -= 1
-                    yield take
+                for take in map(_without_outages, list(assembler.ready(time.time_ns()))):
+                    if take.clips and count > 0:
+                        had_any, count = True, count - 1
+                        yield take
+
+    def seek(self, done: Mapping[Kind, int]) -> None:
+        self._done = dict(done)
 
     def _follow(self, assembler: Assembler, kind: str) -> list[Follower]:
         node, settings = self._node, self._node.settings
@@ -96,10 +108,36 @@ class LiveRig:
         if kind == "play" and self._node.count_publishers(topic) > 1:
             warn_once(f"{topic} has several publishers. Each joint must come from only one.")
 
-    def _give_up(self, kind: str) -> None:
-        """A camera has stopped, or a playback has ended. What came before is not thrown away."""
-        cause = self._selector.explain_silence()
-        if kind not in self._had:
-            topic = self._node.settings.episodes_topic
-            raise AtpilError(f"{cause} No whole {kind} episode was marked on {topic} before that.")
-        logging.getLogger("atpil").warning(f"{cause} Going on with the {kind} episodes so far.")
+    def _carry_on(self, kind: Kind, had_any: bool) -> bool:
+        """Deal with the camera that has been silent for longest, if that is too long."""
+        node, silences = self._node, self._last_frame
+        # The selector's buttons are one publisher of markers.
+        playing = node.count_publishers(node.settings.episodes_topic) > 1
+        self._played_back |= playing
+        view = min(silences, key=silences.__getitem__)
+        silent = time.monotonic() - silences[view]
+        if silent <= node.settings.timeout:
+            late = silent > OUTAGE / SECOND
+            node.report(f"camera '{view}' is silent" if late else f"watching {kind}", not late)
+            return True
+        cause = self._selector.explain_silence(view)
+        if had_any and time.monotonic() - max(silences.values()) < OUTAGE / SECOND:
+            log.warning(f"{cause} Going on with the other cameras.")
+            del silences[view]
+            self._selector.give_up(view)
+            return True
+        if had_any and self._played_back and not playing:
+            log.warning(f"{cause} The playback has ended: going on with the episodes so far.")
+            return False
+        raise CameraLost(view, cause)
+
+
+def _without_outages(take: Take) -> Take:
+    whole = {}
+    for view, clip in take.clips.items():
+        moments = np.concatenate([[0], clip.times.clip(0, take.duration), [take.duration]])
+        if np.diff(moments).max() <= OUTAGE:
+            whole[view] = clip
+        else:
+            log.warning(f"camera '{view}' went silent during an episode, so its part is discarded.")
+    return replace(take, clips=whole)

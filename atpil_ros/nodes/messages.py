@@ -1,6 +1,7 @@
 """Between arrays and standard ROS messages, and the QoS that carries them."""
 
 from array import array
+from collections.abc import Collection
 
 import numpy as np
 from builtin_interfaces.msg import Time
@@ -41,11 +42,14 @@ def from_image(image: Image) -> np.ndarray:
     return np.frombuffer(image.data, np.uint8).reshape(image.height, image.width, 3)
 
 
-def to_joint_state(task: Task, state: np.ndarray, stamp: int) -> JointState:
+def to_joint_state(
+    task: Task, state: np.ndarray, stamp: int, only: Collection[str] = ()
+) -> JointState:
     count = len(task.joints)
+    told = [i for i, joint in enumerate(task.joints) if joint in only or not only]
     return JointState(
         header=header(stamp),
-        name=list(task.joints),
-        position=array("d", state[:count]),
-        velocity=array("d", state[count:]),
+        name=[task.joints[i] for i in told],
+        position=array("d", state[told]),
+        velocity=array("d", state[count:][told] if len(state) > count else ()),
     )

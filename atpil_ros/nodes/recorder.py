@@ -9,9 +9,11 @@ from atpil_ros.bags import messages
 from atpil_ros.bags.writing import BagWriter
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.matching import HOLD
+from atpil_ros.nodes import graph
 from atpil_ros.nodes.base import AtpilNode
 from atpil_ros.nodes.buttons import Buttons
 from atpil_ros.nodes.following import LOOK_SECONDS, Follower
+from atpil_ros.robot.playing import homing_steps
 
 
 class RecorderNode(AtpilNode):
@@ -37,6 +39,9 @@ class RecorderNode(AtpilNode):
             deadline = time.time_ns() + HOLD
             while time.time_ns() < deadline:
                 self.spin()
+        if self._kind == "play" and graph.players(self.settings):
+            # The player ends with us, and is still on its way home.
+            time.sleep(homing_steps(self.task) * self.task.period)
 
     def _follow_all(self, bag: BagWriter) -> None:
         settings = self.settings

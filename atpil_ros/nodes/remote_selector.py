@@ -1,28 +1,52 @@
 """The selector, as the learner sees it."""
 
+import base64
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from typing import Any
 
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import Kind
-from atpil_ros.learning.interfaces import Feedback, Purpose
+from atpil_ros.learning.interfaces import Feedback, Purpose, State, Strategy
+from atpil_ros.learning.strategies import strategy_class
 from atpil_ros.nodes import graph
 from atpil_ros.nodes.base import AtpilNode
 from atpil_ros.nodes.requests import Asker
+from atpil_ros.packing import pack, unpack
 
 
-class RemoteSelector:
-    """A `Strategy` that runs in the selector node, and the switch for that node's feeds."""
+def to_text(state: State) -> str:
+    return base64.b64encode(pack(state)).decode()
+
+
+def from_text(text: str) -> Any:
+    return unpack(base64.b64decode(text))
+
+
+class RemoteSelector(Strategy):
+    """The strategy that runs in the selector node, and the switch for that node's feeds."""
 
     def __init__(self, node: AtpilNode):
         self._selector = Asker(node, graph.SELECTOR)
+        self.needs = strategy_class(node.settings.strategy).needs
+
+    def connect(self) -> None:
+        """Have the selector forget whatever an earlier learner told it."""
+        self._selector.meet()
+        self._selector.ask(reset=True)
+        self.close_feeds()
 
     def choose(self, purpose: Purpose) -> str:
         return str(self._selector.ask(choose=purpose)["view"])
 
     def update(self, view: str, feedback: Feedback) -> None:
-        matrix = None if feedback.information is None else feedback.information.tolist()
-        self._selector.ask(update=view, demonstrations=feedback.demonstrations, information=matrix)
+        self._selector.ask(update=view, feedback=to_text(vars(feedback)))
+
+    def state_dict(self) -> State:
+        return dict(from_text(self._selector.ask(save=True)["state"]))
+
+    def load_state_dict(self, state: State) -> None:
+        self._selector.ask(load=to_text(state))
 
     @contextmanager
     def feeds(self, kind: Kind, framings: Mapping[str, Framing], live: bool) -> Iterator[None]:
@@ -38,5 +62,8 @@ class RemoteSelector:
     def expect(self, kind: str) -> None:
         self._selector.ask(expect=kind)
 
-    def explain_silence(self) -> str:
-        return str(self._selector.ask(explain="silence")["cause"])
+    def give_up(self, view: str) -> None:
+        self._selector.ask(give_up=view)
+
+    def explain_silence(self, view: str) -> str:
+        return str(self._selector.ask(explain=view)["cause"])

@@ -3,7 +3,6 @@
 from functools import partial
 from typing import Any, ClassVar
 
-import numpy as np
 from rcl_interfaces.msg import SetParametersResult
 from rclpy.parameter import Parameter
 from rclpy.subscription import Subscription
@@ -17,6 +16,7 @@ from atpil_ros.learning.interfaces import Feedback, Purpose
 from atpil_ros.learning.strategies import make_strategy
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
+from atpil_ros.nodes.remote_selector import from_text, to_text
 from atpil_ros.nodes.requests import Answerer
 from atpil_ros.rigs.cameras import origins
 
@@ -50,9 +50,16 @@ class SelectorNode(AtpilNode):
         match request:
             case {"choose": purpose}:
                 self._learner.reply(view=self._choose(purpose))
-            case {"update": view, "demonstrations": count, "information": matrix}:
-                information = None if matrix is None else np.array(matrix)
-                self._strategy.update(view, Feedback(count, information))
+            case {"update": view, "feedback": text}:
+                self._strategy.update(view, Feedback(**from_text(text)))
+                self._learner.reply()
+            case {"reset": True}:
+                self._strategy = make_strategy(self.settings, list(self.cameras))
+                self._learner.reply()
+            case {"save": True}:
+                self._learner.reply(state=to_text(self._strategy.state_dict()))
+            case {"load": text}:
+                self._strategy.load_state_dict(from_text(text))
                 self._learner.reply()
             case {"open": boxes, "live": live, "kind": kind}:
                 if kind == "demonstration":
@@ -60,11 +67,15 @@ class SelectorNode(AtpilNode):
                 if self._live:
                     self._live.open({v: Framing(*box) for v, box in boxes.items() if live})
                 self._open([] if live else list(boxes))
+                self.report(f"feeds: {', '.join(boxes) or 'none'}")
             case {"expect": kind} if self._live:
                 self._live.expect(kind)
                 self._learner.reply()
-            case {"explain": "silence"} if self._live:
-                self._learner.reply(cause=self._live.explain_silence())
+            case {"give_up": view} if self._live:
+                self._live.give_up(view)
+                self._learner.reply()
+            case {"explain": view} if self._live:
+                self._learner.reply(cause=self._live.explain_silence(view))
 
     def _choose(self, purpose: Purpose) -> str:
         pinned = purpose == "demonstration" and self.get_parameter("pin").value

@@ -54,6 +54,7 @@ class WorldNode(AtpilNode):
         if "hello" in request:
             self._learner.reply()
         else:
+            self._rig.seek(request["done"])
             self._framings = {view: Framing(*box) for view, box in request["framings"].items()}
             self._record(request["record"])
 
@@ -90,6 +91,7 @@ class WorldNode(AtpilNode):
 
     def _begin(self, kind: Kind) -> None:
         self._kind = kind
+        self.report(f"last episode: {kind}")
         self._now = self._start = self._now + graph.PAUSE
         self._boundaries.publish(messages.header(self._start, f"{kind}/start"))
 

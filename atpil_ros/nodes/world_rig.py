@@ -1,25 +1,30 @@
 """The world node's episodes, as the learner sees them."""
 
-from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 
 import numpy as np
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64MultiArray, Header
 
+from atpil_ros.errors import Stopped
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import Kind, Take, Track, stamp_of
+from atpil_ros.learning.interfaces import Rig
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
 from atpil_ros.nodes.remote_selector import RemoteSelector
 from atpil_ros.nodes.requests import Asker, wait
 from atpil_ros.rigs.cameras import origin
+from atpil_ros.robot.gate import Gate
+from atpil_ros.robot.limits import Limits
+from atpil_ros.settings.robot import RobotSettings
 from atpil_ros.tasks.task import Actor
 
 Stamped = dict[int, np.ndarray]
 
 
-class WorldRig:
+class WorldRig(Rig):
     """Gets its pixels from the selector, and matches them to episodes by stamp.
 
     The world says how many frames it sent, and an episode is not over until all have come.
@@ -32,7 +37,11 @@ class WorldRig:
         self._states: Stamped = {}
         self._boundaries: dict[str, int] = {}
         self._listening = True
-        self._commands = node.advertise(Float64MultiArray, graph.COMMANDS, messages.RECENT)
+        self._done: Counter[Kind] = Counter()
+        self._commands = node.advertise(
+            Float64MultiArray, node.simulated_commands(), messages.RECENT
+        )
+        self._limits = Limits.of(node.task, RobotSettings())
         node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
         node.subscribe(JointState, graph.JOINT_STATES, self._take_state, messages.LOSSLESS)
         node.subscribe(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
@@ -40,8 +49,10 @@ class WorldRig:
 
     def connect(self) -> None:
         """Wait until every link has been seen to work. Nothing that is sent later can be lost."""
+        self._world.meet()
         self._world.ask(hello=True)
-        self._selector.close_feeds()
+        self._forget()
+        self._listening = True
         with self._selector.feeds("preview", dict.fromkeys(self.views, Framing()), live=False):
             wait(
                 self._node,
@@ -55,25 +66,54 @@ class WorldRig:
         self, kind: Kind, framings: Mapping[str, Framing], count: int, actor: Actor | None = None
     ) -> Iterator[Take]:
         simulated = origin(self._node.settings, kind) == "simulated"
+        count = count if simulated or kind != "preview" else 1
+        return self._episodes(kind, [framings] * count, actor if simulated else None)
+
+    def practise(self, framings: Sequence[Mapping[str, Framing]], actor: Actor) -> list[Take]:
+        return list(self._episodes("practice", framings, actor))
+
+    def seek(self, done: Mapping[Kind, int]) -> None:
+        self._done = Counter(done)
+
+    def _episodes(
+        self, kind: Kind, framings: Sequence[Mapping[str, Framing]], actor: Actor | None
+    ) -> Iterator[Take]:
+        every = {view: framing for own in framings for view, framing in own.items()}
+        from_bags = origin(self._node.settings, kind) == "bags"
         self._listening = True
-        with self._selector.feeds(kind, framings, live=False):
-            for episode in range(count if simulated or kind != "preview" else 1):
-                for received in (self._frames, self._states, self._boundaries):
-                    received.clear()
-                self._world.send(record=kind, framings=dict(framings))
-                actions = self._drive(actor, episode) if actor and simulated else None
-                sent = self._world.reply(patient=not simulated)
+        with self._selector.feeds(kind, every, live=False):
+            for episode, own in enumerate(framings):
+                self._forget()
+                self._world.send(record=kind, framings=dict(own), done=self._done)
+                actions = self._drive(actor, episode) if actor else None
+                sent = self._world.reply(patient=from_bags)
                 if "frames" not in sent:
                     break
+                self._done[kind] += 1
                 yield self._collect(sent["frames"], sent["states"], actions)
         self._listening = False
 
+    def _forget(self) -> None:
+        for received in (self._frames, self._states, self._boundaries):
+            received.clear()
+
     def _drive(self, actor: Actor, episode: int) -> np.ndarray:
-        actions, start = [], self._boundary("start")
-        for step, stamp in enumerate((start + self._task.times[:-1]).tolist()):
-            actions.append(actor(self._state(stamp)[None], slice(episode, episode + 1), step)[0])
-            self._commands.publish(Float64MultiArray(data=actions[-1].tolist()))
+        """The world waits for each command, so no state can be stale. It takes plain actions."""
+        task, actions, start = self._task, [], self._boundary("start")
+        gate = Gate(self._limits, {}, task.period, self._send)
+        for step, stamp in enumerate((start + task.times[:-1]).tolist()):
+            state = self._state(stamp)
+            actions.append(actor(state[None], slice(episode, episode + 1), step)[0])
+            if not step:
+                gate.place(state[task.actuated_indices])
+                gate.arm(0)
+            gate.command(actions[-1], step)
+            if gate.mode != "armed":
+                raise Stopped(f"the simulated robot was stopped: {gate.reason}.")
         return np.array(actions)
+
+    def _send(self, command: list[float]) -> None:
+        self._commands.publish(Float64MultiArray(data=command))
 
     def _collect(self, frames: dict[str, int], states: int, actions: np.ndarray | None) -> Take:
         start, end = self._boundary("start"), self._boundary("end")

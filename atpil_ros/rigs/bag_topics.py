@@ -7,7 +7,7 @@ from pathlib import Path
 from atpil_ros.bags.messages import CAMERA_TYPES
 from atpil_ros.bags.reading import Bag, find_bags
 from atpil_ros.errors import AtpilError
-from atpil_ros.settings import Camera
+from atpil_ros.settings.rig import Camera
 
 
 def camera_name(topic: str) -> str:

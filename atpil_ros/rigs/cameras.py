@@ -5,7 +5,8 @@ from typing import Literal
 
 from atpil_ros.errors import AtpilError, not_one_of
 from atpil_ros.footage.take import Kind
-from atpil_ros.settings import Camera, Settings
+from atpil_ros.settings import Settings
+from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks.task import Task
 
 STATIC = "blank_static"

@@ -7,7 +7,8 @@ from atpil_ros.learning.interfaces import Rig
 from atpil_ros.rigs.cameras import KINDS, bags_of
 from atpil_ros.rigs.mixed import MixedRig
 from atpil_ros.rigs.simulated import SimulatedRig
-from atpil_ros.settings import Camera, Settings
+from atpil_ros.settings import Settings
+from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks.task import Task
 
 

@@ -23,8 +23,10 @@ from atpil_ros.footage.frames import FrameReader
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.matching import Sample
 from atpil_ros.footage.take import Kind, Take, Track, stamp_of
+from atpil_ros.learning.interfaces import Rig
 from atpil_ros.rigs.bag_topics import camera_topics, find_topic
-from atpil_ros.settings import Camera, Settings
+from atpil_ros.settings import Settings
+from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks.task import Actor, Task
 
 PREVIEW_FRAMES = 100
@@ -32,7 +34,7 @@ PREVIEW_FRAMES = 100
 log = logging.getLogger("atpil")
 
 
-class RecordedRig:
+class RecordedRig(Rig):
     """Reads its bags once, from first to last, and decodes only the cameras that are asked for."""
 
     def __init__(
@@ -44,6 +46,7 @@ class RecordedRig:
         self._readers = {name: FrameReader(name, camera) for name, camera in cameras.items()}
         self._wanted: list[str] = []
         self._takes = self._read_all()
+        self._read_so_far = self._next = 0
         self.views = list(cameras)
 
     def record(
@@ -52,7 +55,19 @@ class RecordedRig:
         self._wanted[:] = framings
         for view, framing in framings.items():
             self._readers[view].framing = framing
-        return iter([self._preview()]) if kind == "preview" else islice(self._takes, count)
+        if kind == "preview":
+            yield self._preview()
+            return
+        if self._next < self._read_so_far:
+            self._takes = self._read_all()
+            self._read_so_far = 0
+        skipped = self._next - self._read_so_far
+        for take in islice(self._takes, skipped, skipped + count):
+            self._next = self._read_so_far
+            yield take
+
+    def seek(self, done: Mapping[Kind, int]) -> None:
+        self._next = done.get(self._kind, 0)
 
     def _preview(self) -> Take:
         """Sample frames from all over the bags, so that no corner of the workspace is missed."""
@@ -81,7 +96,8 @@ class RecordedRig:
                 for warning in bag.warnings:
                     log.warning(warning)
                 for take in self._read(bag):
-                    found = True
+                    found |= bool(take.clips)
+                    self._read_so_far += 1
                     yield take
         if not found:
             raise AtpilError(

@@ -11,12 +11,12 @@ from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
-from atpil_ros.tasks import make_task
+from atpil_ros.tasks import task_of
 
 
 def record_simulated(settings: Settings, kind: Kind, count: int, path: Path) -> None:
     """Write every camera and the episode markers, and for play also the joint states."""
-    task = make_task(settings.task)
+    task = task_of(settings)
     rng = stream(settings.seed, "recording", kind)
     # Episodes of their own, or the two kinds would share their goals with each other.
     own_seed = settings.model_copy(update={"seed": int(rng.integers(2**63))})

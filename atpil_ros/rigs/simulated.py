@@ -1,6 +1,6 @@
 """The simulated world: a robot, an expert and the cameras that film them."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,19 +9,27 @@ from atpil_ros.cameras.faults import degrade, deliver
 from atpil_ros.cameras.perspective import Renderer
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import Kind, Take, Track
+from atpil_ros.learning.interfaces import Rig
 from atpil_ros.rigs.cameras import STATIC
 from atpil_ros.seeding import stream
-from atpil_ros.settings import Camera, Settings
+from atpil_ros.settings import Settings
+from atpil_ros.settings.rig import Camera, Faults
 from atpil_ros.tasks.task import Actor, Task
 
 
-class SimulatedRig:
+class SimulatedRig(Rig):
     """Numbers its episodes, and each one depends only on the seed and on its number."""
 
     def __init__(self, task: Task, settings: Settings, cameras: Mapping[str, Camera]):
         self._task, self._settings, self._cameras = task, settings, cameras
         self._episodes = 0
         self._renderer = cache(self._make_renderer)
+        faults = settings.faults
+        self._faults = {
+            view: faults.model_copy(update={"noise": faults.noise + camera.noise})
+            for view, camera in cameras.items()
+        }
+        self._flawless = {v for v in cameras if self._faults[v] == Faults() and v != STATIC}
         self.views = list(cameras)
 
     def record(
@@ -39,6 +47,18 @@ class SimulatedRig:
             else:
                 yield Take(task.duration, clips, Track(task.times, states), actions)
 
+    def practise(self, framings: Sequence[Mapping[str, Framing]], actor: Actor) -> list[Take]:
+        task = self._task
+        numbers, starts = self.begin(len(framings))
+        episodes = zip(numbers, framings, *task.roll_out(starts, actor), strict=True)
+        return [
+            Take(task.duration, self.film(n, states, views), Track(task.times, states), actions)
+            for n, views, states, actions in episodes
+        ]
+
+    def seek(self, done: Mapping[Kind, int]) -> None:
+        self._episodes = sum(done.values())
+
     def begin(self, count: int) -> tuple[range, np.ndarray]:
         """Return the next episodes' numbers and initial states."""
         numbers = range(self._episodes, self._episodes + count)
@@ -52,24 +72,26 @@ class SimulatedRig:
         """Return what each of these cameras delivers of an episode's states (time, state)."""
         clips = {}
         for view, framing in framings.items():
+            if view in self._flawless:
+                frames = self._renderer(view, 0.0).render(self._task.positions(states))
+                clips[view] = Track(self._task.times, framing.apply_to_all(frames))
+                continue
             rng = stream(self._settings.seed, "camera", view, number)
             frames = self.look(view, states, rng, expert)
             arrived, stamps = deliver(self._task.times, self._settings.faults, rng)
-            frames = np.stack([framing.apply(frame) for frame in frames[arrived]])
-            clips[view] = Track.ordered(stamps, frames)
+            clips[view] = Track.ordered(stamps, framing.apply_to_all(frames[arrived]))
         return clips
 
     def look(
         self, view: str, states: np.ndarray, rng: np.random.Generator, expert: bool = False
     ) -> np.ndarray:
         """Return one camera's frames, (time, height, width, 3)."""
-        faults = self._settings.faults
+        faults = self._faults[view]
         renderer = self._renderer(view, faults.expert_hue if expert else 0.0)
         frames = renderer.render(self._task.positions(states))
         if view == STATIC:
             return rng.integers(256, size=frames.shape, dtype=np.uint8)
-        noise = faults.noise + self._cameras[view].noise
-        return degrade(frames, faults.model_copy(update={"noise": noise}), rng, expert)
+        return degrade(frames, faults, rng, expert)
 
     def _make_renderer(self, view: str, hue: float) -> Renderer:
         camera = self._cameras[view]

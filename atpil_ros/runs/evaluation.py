@@ -20,8 +20,10 @@ class Evaluator:
         self._still = self._mean_return(lambda seen: np.zeros((len(seen), task.action_size)))
 
     def evaluate(self, policy: Behaviour) -> dict[str, float]:
+        return self.score(self._mean_return(policy))
+
+    def score(self, value: float) -> dict[str, float]:
         """Return the three mean returns, and the score: 0 for standing still, 1 for the expert."""
-        value = self._mean_return(policy)
         return {
             "score": (value - self._still) / (self._expert - self._still),
             "return": value,

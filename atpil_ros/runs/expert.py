@@ -9,7 +9,7 @@ from atpil_ros.learning.ppo import PPO
 from atpil_ros.policy import Policy
 from atpil_ros.progress import track
 from atpil_ros.seeding import stream
-from atpil_ros.settings import PpoSettings
+from atpil_ros.settings.learning import PpoSettings
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import Task, over_time
 
@@ -33,4 +33,4 @@ if __name__ == "__main__":
     parser.add_argument("file", type=Path)
     file = parser.parse_args().file
     torch.set_num_threads(1)
-    train_expert(make_task("reacher"), rounds=500).save(file)
+    file.write_bytes(train_expert(make_task("reacher"), rounds=500).to_bytes())

@@ -17,11 +17,13 @@ def describe_score(result: Mapping[str, Any]) -> str:
 
 def describe_run(summary: Mapping[str, Any], path: Path) -> str:
     width = max(map(len, ["camera", *summary["demos_by_view"]]))
-    lines = [f"{'camera':<{width}}  demos  reveals (R² on held-out play)"]
+    played = summary["play_episodes"]
+    lines = [f"{'camera':<{width}}  demos" + "  reveals (R² on held-out play)" * bool(played)]
     for view, demos in summary["demos_by_view"].items():
         explained = summary["revealed"][view]
         shown = [f"{name} {share:.2f}" for name, share in explained.items() if share >= REVEALED]
-        lines.append(f"{view:<{width}}  {demos:>5}  {', '.join(shown) or 'nothing'}")
+        reveals = f"  {', '.join(shown) or 'nothing'}" if played else ""
+        lines.append(f"{view:<{width}}  {demos:>5}{reveals}")
     effort = (
         f"{summary['demos']} demonstrations, {summary['play_episodes']} play episodes, "
         f"{summary['seconds']:.0f} s"

@@ -1,118 +1,168 @@
-"""A whole training run: grounding, the loop, and what is written about them."""
+"""A whole training run: grounding, the loop and its checkpoints."""
 
 import time
-from typing import Any
+from collections import Counter
+from collections.abc import Mapping
 
 import torch
-from safetensors.torch import save
-from threadpoolctl import threadpool_limits
 from torch.utils.tensorboard import SummaryWriter
 
-from atpil_ros.errors import AtpilError
-from atpil_ros.learning.grounded.discriminator import GroundedDiscriminator
+from atpil_ros.errors import AtpilError, Stopped
+from atpil_ros.footage.framing import Framing
+from atpil_ros.learning.discriminators import discriminator_class
 from atpil_ros.learning.grounded.grounding import Grounding, ground
-from atpil_ros.learning.grounded.view import GroundedView
-from atpil_ros.learning.interfaces import Feedback, Rig, Strategy
+from atpil_ros.learning.interfaces import Feedback, Rig, Setup, State, Strategy
 from atpil_ros.learning.loop import Learner
-from atpil_ros.learning.strategies import make_strategy
+from atpil_ros.learning.strategies import make_strategy, strategy_class
+from atpil_ros.packing import pack
 from atpil_ros.progress import track
 from atpil_ros.rigs.cameras import origins, rig_cameras
 from atpil_ros.rigs.direct import DirectRig
+from atpil_ros.rigs.stand_ins import StandIns
+from atpil_ros.runs.encoders import load_grounding, save_grounding
 from atpil_ros.runs.evaluation import Evaluator
+from atpil_ros.runs.files import read_packed, write_whole
 from atpil_ros.runs.folder import RunFolder
-from atpil_ros.runs.video import save_video
+from atpil_ros.runs.journal import Journal
+from atpil_ros.runs.machine import device_of, tune_process
+from atpil_ros.runs.results import effort, save_policy
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
-from atpil_ros.tasks import make_task
+from atpil_ros.settings.rig import Camera
+from atpil_ros.tasks import task_of
 from atpil_ros.tasks.task import Task
 
 CURVE_EPISODES = 32
-VIDEO_EPISODES = 3
 
 
-def train_direct(settings: Settings, folder: RunFolder) -> None:
+def train_direct(settings: Settings, folder: RunFolder, resume: bool = False) -> None:
     """Train from bags or in the simulated world, with no ROS."""
     if "live" in origins(settings):
         raise AtpilError(
             "live topics need ROS. Leave out --direct, or give bags for both --play and --demos."
         )
-    task = make_task(settings.task)
-    rig = DirectRig(task, settings, rig_cameras(task, settings))
-    train(task, settings, rig, make_strategy(settings, rig.views), folder)
+    check_method(settings)
+    task = task_of(settings)
+    cameras = rig_cameras(task, settings)
+    rig, strategy = DirectRig(task, settings, cameras), make_strategy(settings, list(cameras))
+    with folder.writing(settings, resume):
+        Training(task, settings, cameras, rig, strategy, folder).run()
 
 
-def train(task: Task, settings: Settings, rig: Rig, strategy: Strategy, folder: RunFolder) -> None:
-    """Learn the task and fill the run folder. The policy that is kept is the last one."""
-    began = time.monotonic()
-    device = _device(settings.device)
-    # The matrices are too small to gain from threads, which only fight with other runs for cores.
-    threadpool_limits(1)
-    torch.set_num_threads(1)
-    torch.manual_seed(settings.seed)
-    folder.create(settings)
-    try:
-        rng = stream(settings.seed, "grounded")
-        grounding = ground(task, rig, settings.grounded, device, rng)
-    except BaseException:
-        folder.release()
-        raise
-    views = grounding.views
-    for name, view in views.items():
-        strategy.update(name, Feedback(information=view.model.information))
-    _save_encoders(grounding, folder)
-
-    discriminator = GroundedDiscriminator(task, views, settings.grounded, rng)
-    learner = Learner(task, settings, rig, strategy, discriminator, grounding.framings)
-    _run_loop(learner, Evaluator(task, CURVE_EPISODES, settings.seed), settings, folder)
-
-    policy = learner.ppo.policy()
-    policy.save(folder.path / folder.POLICY)
-    evaluator = Evaluator(task, settings.eval_episodes, settings.seed)
-    save_video(task, policy, evaluator.starts[:VIDEO_EPISODES], folder.path / folder.VIDEO)
-    summary: dict[str, Any] = {
-        **evaluator.evaluate(policy),
-        "demos": learner.demos,
-        "demos_by_view": {name: learner.demos_by_view[name] for name in rig.views},
-        "revealed": {name: _revealed(task, views.get(name)) for name in rig.views},
-        "lags": {name: int(view.encoder.lag) / 1e9 for name, view in views.items()},
-        "play_episodes": grounding.play_episodes,
-        "seconds": time.monotonic() - began,
-    }
-    folder.finish(summary)
+def check_method(settings: Settings) -> None:
+    """Refuse, before anything is filmed, a method that cannot be loaded or cannot work."""
+    strategy_class(settings.strategy)
+    device_of(settings.device)
+    filmed = discriminator_class(settings.discriminator).needs_frames
+    if filmed and origins(settings) != {"simulated"}:
+        raise AtpilError(
+            f"the discriminator '{settings.discriminator}' would compare real frames of the expert "
+            "with rendered ones of the learner, and learn only that difference. With bags or live "
+            "cameras, use 'grounded'."
+        )
 
 
-def _run_loop(learner: Learner, curve: Evaluator, settings: Settings, folder: RunFolder) -> None:
-    with SummaryWriter(folder.path / folder.LOGS) as log:
-        for iteration in track(range(settings.iterations), "learning"):
-            groups: dict[str, Any] = {
-                "learning": learner.iterate(iteration),
-                "evaluation": curve.evaluate(learner.ppo.policy()),
-                "demos": learner.demos_by_view,
-            }
-            for group, figures in groups.items():
-                for name, value in figures.items():
-                    log.add_scalar(f"{group}/{name}", value, iteration + 1)
+class Training:
+    """Goes on from whatever the folder holds. The policy that is kept is the last one."""
 
+    def __init__(
+        self,
+        task: Task,
+        settings: Settings,
+        cameras: Mapping[str, Camera],
+        rig: Rig,
+        strategy: Strategy,
+        folder: RunFolder,
+    ):
+        self._task, self._settings, self._cameras = task, settings, cameras
+        self._strategy, self._folder = strategy, folder
+        self._journal = Journal(rig, folder.path / folder.EPISODES)
+        self._checkpoint = folder.path / folder.CHECKPOINT
+        self._device = device_of(settings.device)
+        self._rng = stream(settings.seed, "grounded")
+        self._kind = discriminator_class(settings.discriminator)
+        self._began = time.monotonic()
+        self._grounding = Grounding({}, dict.fromkeys(cameras, Framing()), 0)
+        self._curve: list[dict[str, float]] = []
 
-def _device(name: str) -> torch.device:
-    if name == "cuda" and not torch.cuda.is_available():
-        raise AtpilError("device is 'cuda', but PyTorch finds no GPU. Set device to auto or cpu.")
-    return torch.device("cuda" if name != "cpu" and torch.cuda.is_available() else "cpu")
+    def run(self) -> None:
+        tune_process()
+        torch.manual_seed(self._settings.seed)
+        if self._checkpoint.exists():
+            self._restore(read_packed(self._checkpoint))
+        else:
+            self._begin()
+        self._learn()
+        task, folder, learner = self._task, self._folder, self._learner
+        summary = save_policy(task, self._settings, learner, folder)
+        summary |= effort(task, list(self._cameras), learner, self._grounding)
+        folder.write_json(folder.CURVE, self._curve)
+        folder.finish(summary | {"seconds": time.monotonic() - self._began})
 
+    def _begin(self) -> None:
+        if not self._kind.needs_frames or "information" in self._strategy.needs:
+            self._grounding = self._ground()
+        for name, view in self._grounding.views.items():
+            self._strategy.update(name, Feedback(information=view.model.information))
+        self._learner = self._make_learner()
+        self._save()
 
-def _save_encoders(grounding: Grounding, folder: RunFolder) -> None:
-    encoders = {
-        f"{name}.{key}": value.cpu().contiguous()
-        for name, view in grounding.views.items()
-        for key, value in view.encoder.state_dict().items()
-    } | {
-        f"{name}.framing": torch.tensor(grounding.framings[name], dtype=torch.float64)
-        for name in grounding.views
-    }
-    (folder.path / folder.ENCODERS).write_bytes(save(encoders))
+    def _ground(self) -> Grounding:
+        settings, folder = self._settings, self._folder
+        try:
+            found = ground(self._task, self._journal, settings.grounded, self._device, self._rng)
+        except AtpilError as error:
+            # What a live rig filmed exists nowhere else.
+            if not isinstance(error, Stopped) and "live" not in origins(settings):
+                folder.release()
+            raise
+        save_grounding(found, folder.path / folder.ENCODERS)
+        return found
 
+    def _make_learner(self) -> Learner:
+        task, settings, grounding = self._task, self._settings, self._grounding
+        setup = Setup(task, settings, self._cameras, self._device, self._rng, grounding.views)
+        rig = StandIns(self._journal, grounding)
+        return Learner(task, settings, rig, self._strategy, self._kind(setup), grounding.framings)
 
-def _revealed(task: Task, view: GroundedView | None) -> dict[str, float]:
-    if view is None:
-        return {}
-    return dict(zip(task.landmark_names, view.model.explained.tolist(), strict=True))
+    def _learn(self) -> None:
+        settings, learner, done = self._settings, self._learner, len(self._curve)
+        evaluator = Evaluator(self._task, CURVE_EPISODES, settings.seed)
+        with SummaryWriter(self._folder.path / self._folder.LOGS, purge_step=done + 1) as log:
+            for iteration in track(range(done, settings.iterations), "learning"):
+                groups: State = {
+                    "learning": learner.iterate(iteration),
+                    "evaluation": evaluator.evaluate(learner.ppo.policy()),
+                    "demos": learner.demos_by_view,
+                }
+                for group, figures in groups.items():
+                    for name, value in figures.items():
+                        log.add_scalar(f"{group}/{name}", value, iteration + 1)
+                spent = {"demos": learner.demos, "seconds": time.monotonic() - self._began}
+                self._curve.append(spent | groups["evaluation"])
+                self._save()
+
+    def _save(self) -> None:
+        state = {
+            "learner": self._learner.state_dict(),
+            "grounded": list(self._grounding.views),
+            "play_episodes": self._grounding.play_episodes,
+            "episodes": self._journal.done,
+            "rng": self._rng.bit_generator.state,
+            "curve": self._curve,
+            "seconds": time.monotonic() - self._began,
+        }
+        write_whole(self._checkpoint, pack(state))
+
+    def _restore(self, state: State) -> None:
+        if state["grounded"]:
+            path = self._folder.path / self._folder.ENCODERS
+            self._grounding = load_grounding(
+                self._task, path, state["grounded"], state["play_episodes"], self._device
+            )
+        self._learner = self._make_learner()
+        self._learner.load_state_dict(state["learner"])
+        self._journal.done = Counter(state["episodes"])
+        self._rng.bit_generator.state = state["rng"]
+        self._curve = state["curve"]
+        self._began -= state["seconds"]

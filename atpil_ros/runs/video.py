@@ -1,6 +1,6 @@
 """A short film of the expert and the learner, side by side from the same starts."""
 
-from pathlib import Path
+from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageDraw
@@ -12,7 +12,7 @@ ZOOM = 3
 MILLISECONDS = 40
 
 
-def save_video(task: Task, policy: Policy, starts: np.ndarray, path: Path) -> None:
+def make_video(task: Task, policy: Policy, starts: np.ndarray) -> bytes:
     renderer = task.renderer(task.perspectives[0], zoom=ZOOM)
     sides = []
     for behaviour in (task.expert, policy):
@@ -30,4 +30,6 @@ def save_video(task: Task, policy: Policy, starts: np.ndarray, path: Path) -> No
         255, Image.Quantize.MAXCOVERAGE, kmeans=1
     )
     first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
-    first.save(path, save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)
+    gif = BytesIO()
+    first.save(gif, "GIF", save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)
+    return gif.getvalue()

@@ -1,5 +1,7 @@
 """Batched MuJoCo physics."""
 
+from collections.abc import Iterable
+
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
@@ -46,3 +48,16 @@ class Physics:
         self._batch.state[:count] = self._fresh
         self._qpos[:count] = states[:, : self._nq]
         return count
+
+
+def touching(
+    model: mujoco.MjModel, positions: np.ndarray, pairs: Iterable[tuple[str, str]]
+) -> np.ndarray:
+    """Say for each set of joint positions whether any of these pairs of geoms touch."""
+    data, result = mujoco.MjData(model), np.empty(len(positions), bool)
+    ids = [(model.geom(one).id, model.geom(other).id) for one, other in pairs]
+    for i, position in enumerate(positions):
+        data.qpos = position
+        mujoco.mj_kinematics(model, data)
+        result[i] = any(mujoco.mj_geomDistance(model, data, *pair, 1e-3, None) <= 0 for pair in ids)
+    return result

@@ -23,6 +23,8 @@ class Point(Task):
     shift = 2
     period = 0.1
     joints = ("chaser_x", "chaser_y", "goal_x", "goal_y")
+    actuated = joints[:2]
+    commands = ("velocity", "position")
     moving = ("chaser",)
     fixed = MappingProxyType({"goal": joints[2:]})
     observation_size = 5
@@ -38,6 +40,9 @@ class Point(Task):
             "adversarial": ["x", "y"] + ["blank"] * 6,
         }
     )
+
+    def __init__(self, whole_pixels: bool = False):
+        self._whole_pixels = whole_pixels
 
     def start(self, count: int, rng: np.random.Generator) -> np.ndarray:
         return np.hstack([np.zeros((count, 2)), in_disc(GOAL_RADIUS, count, rng)])
@@ -59,13 +64,22 @@ class Point(Task):
         """Equation 2: a full step towards the goal along each axis."""
         return self.action_limit * np.sign(observations[:, 3:] - observations[:, :2])
 
+    def to_command(self, kind: str, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        return actions / self.period if kind == "velocity" else states[..., :2] + actions
+
+    def to_action(self, kind: str, states: np.ndarray, commands: np.ndarray) -> np.ndarray:
+        return commands * self.period if kind == "velocity" else commands - states[..., :2]
+
+    def collides(self, states: np.ndarray) -> np.ndarray:
+        return np.abs(states[:, :2]).max(axis=1) >= ARENA - MARKER / 2
+
     def renderer(
         self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
     ) -> Renderer:
         hidden = self.parts if perspective == "blank" else hide
         colours = np.array([(YELLOW @ hue_turn(hue)).clip(0, 255), BLUE])
         colours[[part in hidden for part in self.parts]] = 0
-        return _Painter(perspective, colours, PIXELS * zoom)
+        return _Painter(perspective, colours, PIXELS * zoom, self._whole_pixels and zoom == 1)
 
 
 def _distance(states: np.ndarray) -> np.ndarray:
@@ -76,20 +90,28 @@ def _distance(states: np.ndarray) -> np.ndarray:
 class _Painter:
     """Draws the top view, or its projection on one axis as a frame one pixel high.
 
-    A step is a third of a pixel, so each pixel shows how much of it is covered. Colours add up:
-    where the chaser is over the goal, the frame is white.
+    A step is a third of a pixel, so each pixel shows how much of it is covered, unless the markers
+    snap to whole pixels. Colours add up: where the chaser is over the goal, the frame is white.
     """
 
     perspective: str
     colours: np.ndarray
     pixels: int
+    whole_pixels: bool
 
     def render(self, positions: np.ndarray) -> np.ndarray:
-        edges = np.linspace(-ARENA, ARENA, self.pixels + 1)
-        offsets = edges - positions.reshape(-1, 2, 2, 1)  # (frame, part, axis, edge)
-        cover = np.diff(offsets.clip(-MARKER / 2, MARKER / 2)) / (edges[1] - edges[0])
+        places = (positions.reshape(-1, 2, 2) + ARENA) * (self.pixels / (2 * ARENA))
+        if self.whole_pixels:
+            places = places.round()
         if self.perspective == "top":
-            parts = cover[:, :, 1, ::-1, None] * cover[:, :, 0, None, :]
+            parts = self._cover(places[..., 1])[..., ::-1, None] * self._cover(places[..., :1])
         else:
-            parts = cover[:, :, int(self.perspective == "y"), None, :]
-        return np.rint(np.moveaxis(parts, 1, -1) @ self.colours).clip(0, 255).astype(np.uint8)
+            parts = self._cover(places[..., int(self.perspective == "y"), None])
+        light = parts.transpose(0, 2, 3, 1).reshape(-1, 2) @ self.colours
+        frames = np.minimum(np.rint(light), 255).astype(np.uint8)
+        return frames.reshape(len(places), -1, self.pixels, 3)
+
+    def _cover(self, places: np.ndarray) -> np.ndarray:
+        """Return how much of each pixel along an axis the markers at these places cover."""
+        reach = (MARKER * self.pixels / (2 * ARENA) + 1) / 2
+        return (reach - np.abs(np.arange(0.5, self.pixels) - places[..., None])).clip(0, 1)

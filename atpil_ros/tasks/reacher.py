@@ -4,6 +4,7 @@ import copy
 from collections.abc import Collection
 from functools import cached_property
 from importlib.resources import files
+from itertools import product
 from pathlib import Path
 from types import MappingProxyType
 
@@ -13,7 +14,7 @@ import numpy as np
 from atpil_ros.cameras.colour import hue_turn
 from atpil_ros.cameras.perspective import Perspective, Renderer
 from atpil_ros.policy import Policy
-from atpil_ros.tasks.physics import Physics
+from atpil_ros.tasks.physics import Physics, touching
 from atpil_ros.tasks.task import Task, in_disc
 
 EXPERT = Path(__file__).with_name("reacher_expert.safetensors")
@@ -29,6 +30,8 @@ PERSPECTIVES = {
     }.items()
 }
 PARTS = {"arm": ("link0", "link1", "fingertip"), "goal": ("target",)}
+OBSTACLES = ("root", "sideS", "sideE", "sideN", "sideW")
+"""Gymnasium lets the outer link pass through these, and a real one would not."""
 
 
 class Reacher(Task):
@@ -36,6 +39,8 @@ class Reacher(Task):
     shift = 5
     period = 0.02
     joints = ("joint0", "joint1", "target_x", "target_y")
+    actuated = joints[:2]
+    commands = ("effort",)
     moving = ("elbow", "fingertip")
     fixed = MappingProxyType({"goal": joints[2:]})
     observation_size = 10
@@ -59,6 +64,7 @@ class Reacher(Task):
         # No two of this model's geoms can collide, and not looking saves a fifth of a step.
         model.opt.disableflags |= int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
         self._physics = Physics(model, substeps=round(self.period / model.opt.timestep))
+        self._gear = model.actuator_gear[:, 0].copy()
         self._bodies = [model.body(name).id for name in ("body1", "fingertip", "target")]
 
     def start(self, count: int, rng: np.random.Generator) -> np.ndarray:
@@ -82,6 +88,15 @@ class Reacher(Task):
     def expert(self, observations: np.ndarray) -> np.ndarray:
         return self._expert(observations)
 
+    def to_command(self, kind: str, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        return actions * self._gear
+
+    def to_action(self, kind: str, states: np.ndarray, commands: np.ndarray) -> np.ndarray:
+        return commands / self._gear
+
+    def collides(self, states: np.ndarray) -> np.ndarray:
+        return touching(self.model, self.positions(states), product(PARTS["arm"][1:], OBSTACLES))
+
     def renderer(
         self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
     ) -> Renderer:
@@ -95,6 +110,10 @@ class Reacher(Task):
             for geom in PARTS[part]:
                 model.geom(geom).rgba[3] = 0
         return make_renderer(model, PERSPECTIVES[perspective], PIXELS * zoom, PIXELS * zoom)
+
+    def pose(self, perspective: str) -> tuple[float, ...]:
+        camera = PERSPECTIVES[perspective]
+        return camera.azimuth, camera.elevation, camera.distance
 
     @cached_property
     def _expert(self) -> Policy:

@@ -26,6 +26,10 @@ class Task(ABC):
     period: ClassVar[float]
     """Seconds per step."""
     joints: ClassVar[tuple[str, ...]]
+    actuated: ClassVar[tuple[str, ...]]
+    """The joints that an action's numbers drive."""
+    commands: ClassVar[tuple[str, ...]]
+    """The kinds of controller that can take its actions: effort, velocity or position."""
     moving: ClassVar[tuple[str, ...]]
     """The points of the robot that a camera could follow."""
     fixed: ClassVar[Mapping[str, tuple[str, ...]]]
@@ -81,6 +85,22 @@ class Task(ABC):
         The robot's colours are turned by `hue` degrees.
         """
 
+    @abstractmethod
+    def to_command(self, kind: str, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Return actions in the SI units that a controller of this kind takes."""
+
+    @abstractmethod
+    def to_action(self, kind: str, states: np.ndarray, commands: np.ndarray) -> np.ndarray:
+        """The inverse of `to_command`."""
+
+    @abstractmethod
+    def collides(self, states: np.ndarray) -> np.ndarray:
+        """Say for each state whether a real robot would touch itself or its surroundings."""
+
+    def pose(self, perspective: str) -> tuple[float, ...]:
+        """Return a camera's azimuth, elevation and distance, where it has any (appendix H.1)."""
+        return ()
+
     @property
     def step_time(self) -> int:
         """Nanoseconds per step."""
@@ -103,6 +123,10 @@ class Task(ABC):
     def moving_landmarks(self) -> int:
         """How many of the landmarks, from the first, belong to moving points."""
         return len(self.moving) * len(self.axes)
+
+    @property
+    def actuated_indices(self) -> list[int]:
+        return [self.joints.index(joint) for joint in self.actuated]
 
     def positions(self, states: np.ndarray) -> np.ndarray:
         return states[..., : len(self.joints)]

@@ -10,7 +10,7 @@ from atpil_ros.learning.grounded.grounding import ground
 from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.grounded.view import encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
-from atpil_ros.settings import GroundedSettings
+from atpil_ros.settings.learning import GroundedSettings
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import over_time
 
@@ -93,7 +93,7 @@ def test_the_view_model_finds_an_oblique_direction_and_its_noise():
     rng = np.random.default_rng(0)
     truth = rng.normal(size=(200, 20, 2))
     seen = truth.mean(axis=-1, keepdims=True) + rng.normal(0, 0.1, (200, 20, 1))
-    model = ViewModel(truth, np.repeat(seen, 2, axis=-1), length=20)
+    model = ViewModel.fit(truth, np.repeat(seen, 2, axis=-1), length=20)
     # It sees (x + y) / √2 with noise 0.1 √2, so 98% of that direction and none of the other.
     np.testing.assert_allclose(model.information, np.full((2, 2), 0.49), atol=0.03)
     errors = model.imagine(truth, rng) - model.read(truth)

@@ -4,7 +4,7 @@ import torch
 from atpil_ros.learning.ppo import PPO, advantages
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.expert import train_expert
-from atpil_ros.settings import PpoSettings
+from atpil_ros.settings.learning import PpoSettings
 from atpil_ros.tasks import make_task
 
 

@@ -1,4 +1,5 @@
 import time
+from pathlib import Path
 
 import pytest
 import rclpy
@@ -19,7 +20,7 @@ def start(spawn, root, quick, namespace, tmp_path):
 
     def start_node(name, *extra, **overrides):
         settings = load_settings("point_active", quick | {"namespace": namespace} | overrides)
-        arguments = graph.ros_arguments(settings, tmp_path / "run")
+        arguments = graph.ros_arguments(settings, out=tmp_path / "run")
         return spawn(root / "scripts" / name, "--ros-args", *arguments, *extra)
 
     return start_node
@@ -48,7 +49,8 @@ class Observer:
         client = self.node.create_client(kind, service)
         self.until(client.service_is_ready)
         future = client.call_async(kind.Request(**fields))
-        self.until(future.done)
+        self.until(future.done, seconds=30)
+        self.node.destroy_client(client)
         return future.result()
 
 
@@ -60,3 +62,10 @@ def observer(namespace):
     yield watcher
     watcher.node.destroy_node()
     context.shutdown()
+
+
+@pytest.fixture
+def short_lease(monkeypatch):
+    """Have Fast DDS forget a killed process after 2 s, in place of 20."""
+    for name in ("FASTDDS_DEFAULT_PROFILES_FILE", "FASTRTPS_DEFAULT_PROFILES_FILE"):
+        monkeypatch.setenv(name, str(Path(__file__).with_name("short_lease.xml")))

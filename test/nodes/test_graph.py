@@ -4,6 +4,7 @@ import json
 import signal
 import time
 
+import pytest
 from rcl_interfaces.srv import GetParameters, SetParameters
 from rclpy.parameter import Parameter
 from rclpy.qos import qos_profile_sensor_data
@@ -15,6 +16,7 @@ from atpil_ros.footage.take import stamp_of
 from atpil_ros.nodes import graph, messages
 from atpil_ros.runs.folder import RunFolder
 
+NODES = (graph.WORLD, graph.SELECTOR, graph.LEARNER)
 CAMERAS = ("x", "y", "blank")
 
 
@@ -25,7 +27,7 @@ def finish(process):
 
 
 def test_three_processes_learn_exactly_what_a_direct_run_does(start, point_run, tmp_path):
-    learner, *others = (start(name) for name in reversed(graph.NODES))
+    learner, *others = (start(name) for name in reversed(NODES))
     status, out, _ = finish(learner)
     assert status == 0
     assert "score" in out
@@ -122,7 +124,7 @@ def test_a_node_explains_a_bad_parameter(start):
 def test_the_learner_names_the_node_that_is_missing(start):
     status, _, err = finish(start(graph.LEARNER, timeout=0.5))
     assert status == 1
-    assert "waited 0.5 s for the world node" in err
+    assert "waited 0.5 s for the perspective_selector node" in err
 
 
 def test_two_worlds_in_one_namespace_are_refused(start, observer):
@@ -135,8 +137,25 @@ def test_two_worlds_in_one_namespace_are_refused(start, observer):
 
 
 def test_ctrl_c_stops_every_node_cleanly(start):
-    *_, learner = processes = [start(name) for name in graph.NODES]
+    *_, learner = processes = [start(name) for name in NODES]
     next(line for line in learner.stderr if line.startswith("play"))
     for process in processes * 2:
         process.send_signal(signal.SIGINT)
     assert [finish(process)[0] for process in processes] == [0, 0, 0]
+
+
+def test_the_papers_recipe_runs_through_the_graph(spawn, quick, quick_run):
+    method = {"strategy": "dissimilarity", "discriminator": "film", "images.epochs": 1}
+    changes = [f"--set={key}={value}" for key, value in (quick | method).items()]
+    status, out, _ = finish(spawn("-m", "atpil_ros", "train", "point_paper", "--json", *changes))
+    assert status == 0
+    through, direct = json.loads(out), quick_run("point_paper", **method).summary()
+    for key in ("demos_by_view", "rewards_by_view"):
+        assert through[key] == direct[key]
+    assert through["return"] == pytest.approx(direct["return"], rel=1e-6)
+
+
+def test_a_remapped_command_topic_is_refused(start):
+    status, _, err = finish(start(graph.LEARNER, "-r", "commands:=effort_controller/commands"))
+    assert status == 1
+    assert "would move a robot with no limits" in err

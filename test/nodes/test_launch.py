@@ -23,11 +23,11 @@ def launch(spawn, root, quick, tmp_path):
         (tmp_path / "prefix" / folder).mkdir(exist_ok=True)
         (tmp_path / "prefix" / folder / "atpil_ros").symlink_to(root / source)
 
-    def start(task, **overrides):
-        values = quick | {"out": tmp_path / "run"} | overrides
+    def start(task, file=None, **overrides):
+        values = overrides if file else quick | {"out": tmp_path / "run"} | overrides
         return spawn(
             *("-c", "import sys, ros2cli.cli; sys.exit(ros2cli.cli.main())"),
-            *("launch", "atpil_ros", f"{task}_active.launch.py"),
+            *("launch", "atpil_ros", file or f"{task}_active.launch.py"),
             *(f"{key}:={value}" for key, value in values.items()),
             env={"AMENT_PREFIX_PATH": str(tmp_path / "prefix"), "PYTHONUNBUFFERED": "1"},
         )
@@ -69,14 +69,35 @@ def test_the_launch_fails_when_the_learner_does(launch):
     assert "every camera is blank (wall)" in output
 
 
-def test_the_launch_fails_when_a_node_is_killed(launch):
-    process = launch("point", iterations=1000)
-    until_play(process)
-    pattern = f"atpil_ros/{graph.WORLD} "
+def kill(process, name):
+    pattern = f"atpil_ros/{name} "
     subprocess.run(["pkill", "-KILL", "-g", str(process.pid), "-f", pattern], check=True)
+
+
+def test_a_killed_world_is_started_again(launch, short_lease):
+    process = launch("point")
+    until_play(process)
+    kill(process, graph.WORLD)
+    status, output = outcome(process)
+    assert status == 0
+    assert "the world node has started again" in output
+
+
+def test_a_killed_learner_fails_the_launch_and_can_be_resumed(launch, point_run, tmp_path):
+    process = launch("point")
+    until_play(process)
+    kill(process, graph.LEARNER)
     status, output = outcome(process)
     assert status != 0
-    assert "the world node ended before training did" in output
+    assert "the learner node ended before its work did" in output
+    assert outcome(launch(None, "point_active.launch.py", resume=tmp_path / "run"))[0] == 0
+    assert RunFolder(tmp_path / "run").summary()["return"] == point_run.summary()["return"]
+
+
+def test_a_deployment_drives_the_simulated_robot_and_ends(launch, point_run):
+    status, output = outcome(launch(None, "deploy.launch.py", run=point_run.path, eval_episodes=1))
+    assert status == 0
+    assert "score" in output
 
 
 def test_ctrl_c_ends_the_launch_cleanly(launch):

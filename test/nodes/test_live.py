@@ -1,6 +1,7 @@
 """The graph on other people's topics, in real time."""
 
 import json
+import signal
 import time
 from pathlib import Path
 
@@ -77,13 +78,13 @@ def test_a_plain_publisher_drives_the_graph(rig, atpil, observer, reliability):
 
 
 def test_a_person_marks_demonstrations_while_play_comes_from_a_bag(
-    rig, atpil, observer, namespace, tmp_path
+    rig, atpil, spawn, observer, namespace, tmp_path
 ):
     publisher = rig()
     assert result(atpil("record", "play", "--episodes=20", "--out=play"))["episodes"] == 20
     publisher.kill()
     publisher = rig(marking="quiet")
-    process = atpil("train", "--play=play", demos_per_iteration=2, timeout=4)
+    process = atpil("train", "--play=play", "--out=run", demos_per_iteration=2, timeout=4)
     assert "nothing is being recorded" in press(observer, graph.SELECTOR, "save").message
     for ending in ("save", "discard", "save", "save"):
         perform(observer, graph.SELECTOR, ending)
@@ -91,8 +92,26 @@ def test_a_person_marks_demonstrations_while_play_comes_from_a_bag(
         assert observer.node.count_subscribers(f"/lab_{namespace}/joint_states") == 0
     time.sleep(1.5)
     publisher.kill()
-    # The camera died before the fourth, and the three are not thrown away.
-    assert result(process)["demos"] == 3
+    # The camera died before the fourth. The three are kept, and are not asked for again.
+    err = process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    assert "camera 'top': no frame" in err
+    assert "atpil train --resume" in err
+    publisher = rig(marking="quiet")
+    process = spawn("-m", "atpil_ros", "train", "--resume=run", "--json")
+    wanted = observer.listen(String, graph.EXPECTING, messages.LATCHED)
+    observer.until(lambda: (wanted and wanted[-1].data) or process.poll() is not None)
+    assert process.poll() is None, process.communicate()[1]
+    # This time it fails in the middle of an episode, and comes back.
+    observer.until(lambda: press(observer, graph.SELECTOR, "start").success)
+    for number, seconds in ((signal.SIGSTOP, 1.5), (signal.SIGCONT, 0.3)):
+        publisher.send_signal(number)
+        time.sleep(seconds)
+    assert press(observer, graph.SELECTOR, "save").success
+    perform(observer, graph.SELECTOR, "save")
+    out, err = process.communicate(timeout=60)
+    assert "went silent during an episode" in err
+    assert json.loads(out)["demos"] == 4
 
 
 def test_recording_live_keeps_the_saved_episodes_and_no_joints(rig, atpil, observer, tmp_path):

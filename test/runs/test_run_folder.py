@@ -44,7 +44,7 @@ def test_a_run_is_never_overwritten(point_run):
     with pytest.raises(AtpilError, match="already exists"):
         new_run_path(point_run.settings(), point_run.path)
     with pytest.raises(AtpilError, match="cannot start a run"):
-        point_run.create(point_run.settings())
+        train_direct(point_run.settings(), point_run)
 
 
 def test_a_refused_rig_leaves_the_name_free(tmp_path, quick):
@@ -66,8 +66,9 @@ def test_a_damaged_or_newer_run_is_explained(point_run, tmp_path):
         load_policy(run)
 
 
-def test_a_run_of_format_1_still_opens_and_scores_the_same(capsys):
-    stored = Path(__file__).with_name("format_1")
+@pytest.mark.parametrize("name", ["format_1", "format_2"])
+def test_a_stored_run_still_opens_and_scores_the_same(capsys, name):
+    stored = Path(__file__).with_name(name)
     assert main(["eval", str(stored), "--json"]) == 0
     score = json.loads(capsys.readouterr().out)["score"]
     assert score == pytest.approx(RunFolder(stored).summary()["score"])

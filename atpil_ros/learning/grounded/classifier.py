@@ -7,8 +7,9 @@ import torch
 from torch import Tensor, nn
 from torch.nn.functional import softplus
 
-from atpil_ros.learning.networks import descend, mlp, tensor
-from atpil_ros.settings import GroundedSettings
+from atpil_ros.learning.interfaces import State
+from atpil_ros.learning.networks import descend, mlp, restore, tensor
+from atpil_ros.settings.learning import GroundedSettings
 
 BATCH = 256
 """Pairs from each side in a gradient step. A quarter as many are used for the penalty."""
@@ -77,6 +78,18 @@ class PairClassifier:
             penalty = self._penalty * slope.square().sum(dim=1).mean()
             descend(self._optimiser, 2 * softplus(-margins).mean() + penalty)
         return (margins > 0).float().mean().item()
+
+    def state_dict(self) -> State:
+        return {
+            "network": self._network.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+            "demonstrations": [self._expert, self._episodes, self._centre, self._whiten],
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self._network.load_state_dict(state["network"])
+        restore(self._optimiser, state["optimiser"])
+        self._expert, self._episodes, self._centre, self._whiten = state["demonstrations"]
 
     def _blur(self, pairs: Tensor) -> Tensor:
         """Add noise as large as the encoder's, which hides what the view model gets wrong."""

@@ -8,25 +8,19 @@ from torch.nn.functional import softplus
 
 from atpil_ros.footage.take import Take
 from atpil_ros.learning.grounded.classifier import PairClassifier, pairs, unbroken_pairs
-from atpil_ros.learning.grounded.view import GroundedView
-from atpil_ros.learning.interfaces import Episodes
-from atpil_ros.settings import GroundedSettings
-from atpil_ros.tasks.task import Task, over_time
+from atpil_ros.learning.interfaces import Discriminator, Episodes, Setup, State
+from atpil_ros.tasks.task import over_time
 
 
-class GroundedDiscriminator:
+class GroundedDiscriminator(Discriminator):
     """Compares encoded demonstrations with the learner's states, passed through a view model."""
 
     needs_frames = False
 
-    def __init__(
-        self,
-        task: Task,
-        views: dict[str, GroundedView],
-        settings: GroundedSettings,
-        rng: np.random.Generator,
-    ):
-        self._task, self._views, self._settings, self._rng = task, views, settings, rng
+    def __init__(self, setup: Setup):
+        super().__init__(setup)
+        self._task, self._views, self._rng = setup.task, setup.grounded, setup.rng
+        self._settings = setup.settings.grounded
         self._classifiers: dict[str, PairClassifier] = {}
         self._latest: tuple[Episodes, dict[str, Tensor]] | None = None
 
@@ -36,10 +30,7 @@ class GroundedDiscriminator:
         readings = self._views[view].read(takes, self._task.step_time)
         seen = [unbroken_pairs(episode, self._task.shift) for episode in readings]
         if sum(map(len, seen)) > 1:
-            if view not in self._classifiers:
-                noise = self._views[view].model.noise
-                self._classifiers[view] = PairClassifier(noise, self._settings)
-            self._classifiers[view].add(seen)
+            self._classifier(view).add(seen)
 
     def update(self, learner: Episodes) -> dict[str, float]:
         return {
@@ -54,6 +45,18 @@ class GroundedDiscriminator:
         if view not in self._classifiers:
             return np.full(learner.actions.shape[:2], np.log(2))
         return softplus(-self._classifiers[view].logits(self._imagine(learner)[view])).numpy()
+
+    def state_dict(self) -> State:
+        return {view: classifier.state_dict() for view, classifier in self._classifiers.items()}
+
+    def load_state_dict(self, state: State) -> None:
+        for view, kept in state.items():
+            self._classifier(view).load_state_dict(kept)
+
+    def _classifier(self, view: str) -> PairClassifier:
+        if view not in self._classifiers:
+            self._classifiers[view] = PairClassifier(self._views[view].model.noise, self._settings)
+        return self._classifiers[view]
 
     def _imagine(self, learner: Episodes) -> dict[str, Tensor]:
         """Return each watched view's pairs, the same ones for the update and for the rewards."""

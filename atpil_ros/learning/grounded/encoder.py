@@ -1,5 +1,7 @@
 """From one camera's frames to the landmarks, learnt from the robot's own play."""
 
+from collections.abc import Mapping
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -19,6 +21,11 @@ LAG_SEARCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6)
 LAG_FRAMES = 1500
 
 
+def surest(found: np.ndarray, error: np.ndarray) -> np.ndarray:
+    """Pool sightings, along the first axis, of something that stays put."""
+    return np.quantile(found, 0.5, axis=0, weights=error**-2, method="inverted_cdf")
+
+
 class Encoder(nn.Module):
     """Finds keypoints by spatial softmax, and from them each landmark and how sure it is."""
 
@@ -34,6 +41,16 @@ class Encoder(nn.Module):
         self.lag = nn.Buffer(torch.tensor(0))
         """Nanoseconds from the moment that a frame shows to its stamp."""
         self._moving, self._fixed = slice(moving), slice(moving, None)
+
+    @classmethod
+    def restored(cls, state: Mapping[str, Tensor], moving: int) -> "Encoder":
+        """Rebuild an encoder from its `state_dict`."""
+        frames = np.zeros((2, *state["foreground.background.image"].shape), np.uint8)
+        frames[0, 0, 0] = 255
+        encoder = cls(frames, np.zeros((1, len(state["centre"]))), moving)
+        encoder.foreground.background.metered = nn.Buffer(state["foreground.background.metered"])
+        encoder.load_state_dict(state)
+        return encoder
 
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """Return the landmarks, and the error that is to be expected in each."""
@@ -70,19 +87,21 @@ class Encoder(nn.Module):
                 surprise = (found - targets[batch]).abs() / error + error.log()
                 descend(optimiser, (surprise * error.detach() / self.spread).mean())
 
-    @torch.no_grad()
     def encode(self, frames: np.ndarray, hue: float = 0) -> np.ndarray:
         """Return the landmarks (frame, landmark) of one episode.
 
         A fixed one is read from the whole episode, above all from the frames that are sure of it:
         an arm hides its goal exactly when it has reached it.
         """
-        found, error = (part.cpu().double().numpy() for part in self(self._pixels(frames, hue)))
-        fixed = self._fixed
-        found[:, fixed] = np.quantile(
-            found[:, fixed], 0.5, axis=0, weights=error[:, fixed] ** -2, method="inverted_cdf"
-        )
+        found, error = self.sight(frames, hue)
+        found[:, self._fixed] = surest(found[:, self._fixed], error[:, self._fixed])
         return found
+
+    @torch.no_grad()
+    def sight(self, frames: np.ndarray, hue: float = 0) -> tuple[np.ndarray, np.ndarray]:
+        """Return each frame's own landmarks, and the errors that are to be expected in them."""
+        found, error = self(self._pixels(frames, hue))
+        return found.cpu().double().numpy(), error.cpu().double().numpy()
 
     def _pixels(self, frames: np.ndarray, hue: float = 0) -> Tensor:
         shape = len(frames), int(self.foreground.pixels), PLACE + PATCH

@@ -12,7 +12,7 @@ from atpil_ros.learning.grounded.background import moving_pixels
 from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.progress import track
-from atpil_ros.settings import LEAST_PLAY
+from atpil_ros.settings.learning import LEAST_PLAY
 from atpil_ros.tasks.task import Task
 
 PREVIEW = 10

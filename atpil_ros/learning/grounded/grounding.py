@@ -15,7 +15,7 @@ from atpil_ros.learning.grounded.view import GroundedView, encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.progress import track
-from atpil_ros.settings import GroundedSettings
+from atpil_ros.settings.learning import GroundedSettings
 from atpil_ros.tasks.task import Task
 
 HELD_OUT = 5
@@ -86,7 +86,7 @@ def _ground_view(
 
     encoded = encode_takes(encoder, name, [take for take, _ in held_out], task.step_time)
     truths = [truth.at(found.times) for (_, truth), found in zip(held_out, encoded, strict=True)]
-    model = ViewModel(truths, [found.values for found in encoded], task.horizon + 1)
+    model = ViewModel.fit(truths, [found.values for found in encoded], task.horizon + 1)
     return GroundedView(name, encoder, model)
 
 

@@ -1,0 +1,116 @@
+"""Trains one of the paper's architectures on filmed episodes of the expert and the learner."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch.nn.functional import binary_cross_entropy_with_logits, softplus
+
+from atpil_ros.footage.take import Take
+from atpil_ros.learning.images.architectures import ARCHITECTURES
+from atpil_ros.learning.images.pairs import Pairs
+from atpil_ros.learning.images.trunks import Trunk1D, Trunk2D
+from atpil_ros.learning.interfaces import Discriminator, Episodes, Setup, State
+from atpil_ros.learning.networks import descend, restore, tensor
+
+CHUNK = 256
+"""Pairs that are judged at once."""
+
+
+class ImageDiscriminator(Discriminator):
+    def __init__(self, setup: Setup):
+        super().__init__(setup)
+        self._task, self._settings = setup.task, setup.settings.images
+        self._views = list(setup.cameras)
+        self._flat = _all_one_pixel_high(setup)
+        trunk = Trunk1D if self._flat else Trunk2D
+        self._size = trunk.size
+        self.network = ARCHITECTURES[setup.settings.discriminator](trunk, _conditions(setup))
+        if _applies(self._settings.spectral_norm, by_table=self._flat):
+            self.network.normalise_spectra()
+        self.network.to(setup.device)
+        self._flip = _applies(self._settings.flip, by_table=not self._flat)
+        self._optimiser = torch.optim.Adam(
+            self.network.parameters(), self._settings.learning_rate, fused=True
+        )
+        self._demonstrations: defaultdict[str, list[np.ndarray]] = defaultdict(list)
+
+    def watch(self, view: str, takes: Sequence[Take]) -> None:
+        self._demonstrations[view] += [take.clips[view].nearest(self._task.times) for take in takes]
+
+    def update(self, learner: Episodes) -> dict[str, float]:
+        figures: dict[str, float] = {}
+        for view, frames in learner.frames.items():
+            if kept := self._demonstrations[view]:
+                picked = np.resize(self.setup.rng.permutation(len(kept)), len(frames))
+                figures |= self._fit(
+                    view, self._pairs(np.array([*frames, *(kept[i] for i in picked)]))
+                )
+            if not self._settings.replay:
+                kept.clear()
+        return figures
+
+    @torch.no_grad()
+    def rewards(self, learner: Episodes, view: str) -> np.ndarray:
+        pairs, index = self._pairs(learner.frames[view]), self._views.index(view)
+        if self.network.training:
+            self.network.eval()
+        logits = [self.network(pairs[at : at + CHUNK], index) for at in range(0, len(pairs), CHUNK)]
+        return softplus(-torch.cat(logits)).view(pairs.shape).cpu().numpy()
+
+    def state_dict(self) -> State:
+        return {
+            "network": self.network.state_dict(),
+            "optimiser": self._optimiser.state_dict(),
+            "demonstrations": self._demonstrations,
+        }
+
+    def load_state_dict(self, state: State) -> None:
+        self.network.load_state_dict(state["network"])
+        restore(self._optimiser, state["optimiser"])
+        self._demonstrations = defaultdict(list, state["demonstrations"])
+
+    def _fit(self, view: str, pairs: Pairs) -> dict[str, float]:
+        """The first half of the pairs is the learner's, labelled 1, and the rest the expert's."""
+        settings, rng, device = self._settings, self.setup.rng, self.setup.device
+        half, index = len(pairs) // 2, self._views.index(view)
+        batches = max(1, round(half / settings.batch_size))
+        self.network.train()
+        for _ in range(settings.epochs):
+            order = np.column_stack([rng.permutation(half), half + rng.permutation(half)])
+            targets = np.abs([1, 0] - rng.uniform(0, settings.label_noise, order.shape))
+            columns = torch.as_tensor(order, device=device), tensor(targets).to(device)
+            for which, labels in zip(*(c.tensor_split(batches) for c in columns), strict=True):
+                batch = pairs[which.flatten()]
+                if self._flip and rng.random() < 0.5:
+                    batch = batch.mirrored()
+                logits = self.network(batch, index).view(-1, 2)
+                loss = binary_cross_entropy_with_logits(logits, labels)
+                descend(self._optimiser, loss)
+        accuracy = ((logits > 0) == (labels > 0.5)).float().mean()
+        return {f"loss/{view}": loss.item(), f"accuracy/{view}": accuracy.item()}
+
+    def _pairs(self, frames: np.ndarray) -> Pairs:
+        for axis, size in enumerate(self._size, start=2):
+            if (given := frames.shape[axis]) != size:
+                frames = frames.take((2 * np.arange(size) + 1) * given // (2 * size), axis)
+        return Pairs(frames, self._task.shift, self.setup.device, crop=not self._flat)
+
+
+def _applies(setting: str, by_table: bool) -> bool:
+    return by_table if setting == "table" else setting == "always"
+
+
+def _all_one_pixel_high(setup: Setup) -> bool:
+    task = setup.task
+    positions = task.positions(task.start(1, np.random.default_rng(0)))
+    perspectives = {camera.perspective for camera in setup.cameras.values()}
+    return all(task.renderer(name).render(positions).shape[1] == 1 for name in perspectives)
+
+
+def _conditions(setup: Setup) -> torch.Tensor:
+    """Return each camera's pose or, where it has none, its index, standardised over the rig."""
+    cameras = enumerate(setup.cameras.values())
+    numbers = np.array([setup.task.pose(camera.perspective) or (i,) for i, camera in cameras])
+    return tensor((numbers - numbers.mean(axis=0)) / (numbers.std(axis=0) + 1e-6))

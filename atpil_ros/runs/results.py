@@ -1,0 +1,44 @@
+"""What is written about a run once it has learnt."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from atpil_ros.learning.grounded.grounding import Grounding
+from atpil_ros.learning.loop import Learner
+from atpil_ros.runs.evaluation import Evaluator
+from atpil_ros.runs.files import write_whole
+from atpil_ros.runs.folder import RunFolder
+from atpil_ros.runs.video import make_video
+from atpil_ros.settings import Settings
+from atpil_ros.tasks.task import Task
+
+VIDEO_EPISODES = 3
+
+
+def save_policy(
+    task: Task, settings: Settings, learner: Learner, folder: RunFolder
+) -> dict[str, Any]:
+    """Write the policy and its video, and return its score."""
+    policy = learner.ppo.policy()
+    write_whole(folder.path / folder.POLICY, policy.to_bytes())
+    evaluator = Evaluator(task, settings.eval_episodes, settings.seed)
+    video = make_video(task, policy, evaluator.starts[:VIDEO_EPISODES])
+    write_whole(folder.path / folder.VIDEO, video)
+    return evaluator.evaluate(policy)
+
+
+def effort(
+    task: Task, views: Sequence[str], learner: Learner, grounding: Grounding
+) -> dict[str, Any]:
+    """Say what was watched, and what each camera was found to reveal."""
+    revealed: dict[str, dict[str, float]] = {name: {} for name in views}
+    for name, view in grounding.views.items():
+        revealed[name] = dict(zip(task.landmark_names, view.model.explained.tolist(), strict=True))
+    return {
+        "demos": learner.demos,
+        "demos_by_view": {name: learner.demos_by_view[name] for name in views},
+        "rewards_by_view": {name: learner.rewards_by_view[name] for name in views},
+        "revealed": revealed,
+        "lags": {name: int(view.encoder.lag) / 1e9 for name, view in grounding.views.items()},
+        "play_episodes": grounding.play_episodes,
+    }
