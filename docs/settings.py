@@ -1,4 +1,4 @@
-"""Prints settings.md from the declarations in `atpil_ros/settings.py`: run `make settings`."""
+"""Prints settings.md from the declarations in `atpil_ros/settings/`: run `make settings`."""
 
 import json
 from typing import Literal, get_args, get_origin

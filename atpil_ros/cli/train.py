@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> None:
 
     try:
         if not folder.finished:
-            _train(settings, folder, resume, args.direct)
+            _train(settings, folder, resume, args.direct or (resume and folder.was_direct()))
     except KeyboardInterrupt:
         raise KeyboardInterrupt(folder.how_to_resume()) from None
     summary = folder.summary()

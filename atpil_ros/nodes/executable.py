@@ -12,10 +12,11 @@ from atpil_ros.interrupts import interruptible
 def main(name: str) -> None:
     try:
         with interruptible():
+            from atpil_ros.nodes.graph import with_configs_read
             from atpil_ros.nodes.hosting import host, ros
             from atpil_ros.runs.summary import describe_run, describe_score
 
-            with ros(sys.argv, local=False):
+            with ros(with_configs_read(sys.argv, name), local=False):
                 result = host([name])
             if isinstance(result, dict):
                 print(describe_score(result))

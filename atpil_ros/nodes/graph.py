@@ -2,9 +2,12 @@
 
 import json
 import os
-from functools import partial
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
-from atpil_ros.config import flatten
+from atpil_ros.config import PARAMETERS, flatten, parse_yaml, read_config
 from atpil_ros.footage.take import SECOND
 from atpil_ros.rigs.cameras import origin, origins
 from atpil_ros.settings import Settings
@@ -59,10 +62,40 @@ def ros_arguments(settings: Settings, **own: object) -> list[str]:
     """Return what follows `--ros-args` on each node's command line, with their `own` text too."""
     values = flatten(settings.model_dump(exclude_defaults=True))
     values |= {key: str(value) for key, value in own.items()}
-    # Quoted, or ROS would read Point's perspective y as true and a folder named 1 as a number.
-    quote = partial(json.dumps, ensure_ascii=False)
-    assignments = [f"{key}:={quote(value)}" for key, value in values.items()]
-    arguments = [word for assignment in assignments for word in ("-p", assignment)]
     # A namespace for each graph, so that two runs on one machine cannot hear each other.
     namespace = settings.namespace or f"atpil_{os.getpid()}"
-    return [*arguments, "-r", f"__ns:=/{namespace}"]
+    return [*_assignments(values), "-r", f"__ns:=/{namespace}"]
+
+
+def with_configs_read(arguments: Sequence[str], name: str) -> list[str]:
+    """Read each `--params-file` as the CLI would, unless it is addressed to this node by name.
+
+    ROS ignores a file that is keyed to another name, and refuses a list such as [1, 0.5].
+    """
+    result, words = [], iter(arguments)
+    for word in words:
+        path = next(words, "") if word == "--params-file" else None
+        if path is None:
+            result.append(word)
+        elif _is_addressed_to(path, name):
+            result += [word, path]
+        else:
+            result += _assignments(read_config(path))
+    return result
+
+
+def _is_addressed_to(path: str, name: str) -> bool:
+    content = parse_yaml(Path(path), path)
+    keys = flatten(content) if isinstance(content, dict) else {}
+    return any(re.search(rf"\b{name}\.{PARAMETERS}\.", key) for key in keys)
+
+
+def _assignments(values: Mapping[str, Any]) -> list[str]:
+    words = []
+    for key, value in values.items():
+        if isinstance(value, list) and set(map(type, value)) == {int, float}:
+            value = list(map(float, value))
+        # Quoted, or ROS would read Point's perspective y as true and a folder named 1 as a number.
+        if value != []:
+            words += ["-p", f"{key}:={json.dumps(value, ensure_ascii=False, default=str)}"]
+    return words

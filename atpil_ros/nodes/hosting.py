@@ -2,19 +2,19 @@
 
 import os
 import pkgutil
+import signal
 import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from subprocess import PIPE, Popen
+from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
 from atpil_ros.errors import AtpilError
 from atpil_ros.nodes import graph
-from atpil_ros.robot.limits import Limits
 from atpil_ros.settings import Settings
-from atpil_ros.tasks import task_of
 
 if TYPE_CHECKING:
     from rclpy.node import Node
@@ -60,13 +60,13 @@ def host_graph(settings: Settings, path: Path, resume: bool = False) -> None:
     """Train with the whole graph on one executor, but for a player."""
     arguments = graph.ros_arguments(settings, **{"resume" if resume else "out": path})
     players = graph.players(settings)
-    with _graph(settings, arguments, players):
+    with _graph(arguments, players):
         host([name for name in graph.node_names(settings) if name not in players])
 
 
 def record_live(settings: Settings, kind: str, count: int, path: Path) -> None:
     players = graph.players(settings) if kind == "play" else []
-    with _graph(settings, graph.ros_arguments(settings), players):
+    with _graph(graph.ros_arguments(settings), players):
         from atpil_ros.nodes.recorder import RecorderNode
 
         with spinning(partial(RecorderNode, kind)) as (node,):
@@ -76,7 +76,7 @@ def record_live(settings: Settings, kind: str, count: int, path: Path) -> None:
 def host_deployment(settings: Settings, run: Path) -> dict[str, float]:
     """Return the simulated robot's score. On a real one, run until interrupted."""
     *others, last = sorted(graph.deployment_names(settings), key=lambda name: name != graph.LOOKOUT)
-    with _graph(settings, graph.ros_arguments(settings, run=run), others):
+    with _graph(graph.ros_arguments(settings, run=run), others):
         return dict(host([last]))
 
 
@@ -87,13 +87,31 @@ def host(names: Sequence[str]) -> Any:
 
 
 @contextmanager
-def _graph(settings: Settings, arguments: list[str], apart: Sequence[str]) -> Iterator[None]:
+def _graph(arguments: list[str], apart: Sequence[str]) -> Iterator[None]:
     """Start rclpy, and the nodes that keep real time as processes that no other can hold up."""
-    if graph.PLAYER in apart:
-        Limits.of(task_of(settings), settings.robot)
     with ros(["--ros-args", *arguments]), ExitStack() as stack:
         for name in apart:
             command = [sys.executable, "-m", "atpil_ros.nodes.executable", name]
-            # Leaving the context closes the pipe, on which the node ends.
-            stack.enter_context(Popen([*command, "--ros-args", *arguments], stdin=PIPE, stdout=2))
+            stack.enter_context(_beside(name, [*command, "--ros-args", *arguments]))
         yield
+
+
+@contextmanager
+def _beside(name: str, command: list[str]) -> Iterator[None]:
+    """Run a node that ends with this context, on the closing of its pipe, and that ends it too."""
+    leaving = Event()
+
+    def watch() -> None:
+        if process.wait() and not leaving.is_set():
+            os.kill(os.getpid(), signal.SIGINT)
+
+    with Popen(command, stdin=PIPE, stdout=2) as process:
+        Thread(target=watch, daemon=True).start()
+        try:
+            yield
+        except KeyboardInterrupt:
+            if (status := process.poll()) and status != -signal.SIGINT:
+                raise AtpilError(f"the {name} node has died (status {status}).") from None
+            raise
+        finally:
+            leaving.set()

@@ -18,7 +18,7 @@ from atpil_ros.runs.files import LOCK, PARTIAL, locked, write_whole
 from atpil_ros.settings import Settings
 
 FORMAT = 2
-VERSION = ".format"
+HEADER = "run.json"
 
 
 def new_run_path(settings: Settings, out: str | Path | None) -> Path:
@@ -34,7 +34,7 @@ def new_run_path(settings: Settings, out: str | Path | None) -> Path:
 
 
 def _is_unused(path: Path) -> bool:
-    return all(entry.name in (LOCK, VERSION, PARTIAL) for entry in path.iterdir())
+    return all(entry.name in (LOCK, HEADER, PARTIAL) for entry in path.iterdir())
 
 
 @dataclass(frozen=True)
@@ -50,15 +50,18 @@ class RunFolder:
     CURVE = "curve.json"
     SUMMARY = "summary.json"
     VIDEO = "expert_and_learner.gif"
+    REFUSED = "refused.png"
     LOGS = "tensorboard"
 
     @contextmanager
-    def writing(self, settings: Settings, resume: bool = False) -> Iterator[None]:
+    def writing(
+        self, settings: Settings, resume: bool = False, direct: bool = False
+    ) -> Iterator[None]:
         """Hold the folder against other processes, and start a run in it unless one is resumed."""
         with locked(self.path):
             try:
                 if not resume:
-                    self._create(settings)
+                    self._create(settings, direct)
                 yield
             except (Stopped, OSError) as error:
                 cause = f"cannot go on: {error}." if isinstance(error, OSError) else error
@@ -120,11 +123,7 @@ class RunFolder:
         """Going on runs the code that the config names, so the user must name it too."""
         if self.finished:
             return self.settings()
-        try:
-            self._check_format(json.loads((self.path / VERSION).read_bytes()))
-            (self.path / self.CONFIG).stat()
-        except (OSError, ValueError) as error:
-            raise AtpilError(f"{self.path} holds no run that can be resumed: {error}") from None
+        self._header()
         settings = load_settings(self.path / self.CONFIG)
         if untrusted := [path for path in import_paths(settings) if path not in trusted]:
             raise AtpilError(
@@ -133,18 +132,30 @@ class RunFolder:
             )
         return settings
 
+    def was_direct(self) -> bool:
+        return bool(self._header().get("direct"))
+
     def policy(self) -> Policy:
         self.summary()
         return Policy.load(self.path / self.POLICY)
 
-    def _create(self, settings: Settings) -> None:
+    def _create(self, settings: Settings, direct: bool) -> None:
         if not _is_unused(self.path):
             raise AtpilError(f"cannot start a run in {self.path}: it is not empty.")
-        self.write_json(VERSION, FORMAT)
+        self.write_json(HEADER, {"format": FORMAT, "direct": direct})
         # A resume may start in another working directory.
         bags = {key: path for key in ("demos", "play") if (path := getattr(settings, key))}
         absolute = {key: str(Path(path).expanduser().absolute()) for key, path in bags.items()}
         write_whole(self.path / self.CONFIG, dump_settings(settings.model_copy(update=absolute)))
+
+    def _header(self) -> dict[str, Any]:
+        try:
+            header = dict(json.loads((self.path / HEADER).read_bytes()))
+            (self.path / self.CONFIG).stat()
+        except (OSError, ValueError, TypeError) as error:
+            raise AtpilError(f"{self.path} holds no run that can be resumed: {error}") from None
+        self._check_format(header.get("format"))
+        return header
 
     def _check_format(self, found: object) -> None:
         if found not in range(1, FORMAT + 1):

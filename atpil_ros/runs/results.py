@@ -1,9 +1,13 @@
-"""What is written about a run once it has learnt."""
+"""What is written about a run when it ends."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from PIL import Image
+
+from atpil_ros.errors import AtpilError
 from atpil_ros.learning.grounded.grounding import Grounding
+from atpil_ros.learning.grounded.view import UnfamiliarScene
 from atpil_ros.learning.loop import Learner
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.files import write_whole
@@ -42,3 +46,9 @@ def effort(
         "lags": {name: int(view.encoder.lag) / 1e9 for name, view in grounding.views.items()},
         "play_episodes": grounding.play_episodes,
     }
+
+
+def explain_with_picture(error: UnfamiliarScene, folder: RunFolder) -> AtpilError:
+    path = folder.path / folder.REFUSED
+    Image.fromarray(error.picture.repeat(4, axis=0).repeat(4, axis=1)).save(path)
+    return AtpilError(f"{error} {path} shows play, a demonstration, and in red where they differ.")

@@ -11,6 +11,7 @@ from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.footage.framing import Framing
 from atpil_ros.learning.discriminators import discriminator_class
 from atpil_ros.learning.grounded.grounding import Grounding, ground
+from atpil_ros.learning.grounded.view import UnfamiliarScene
 from atpil_ros.learning.interfaces import Feedback, Rig, Setup, State, Strategy
 from atpil_ros.learning.loop import Learner
 from atpil_ros.learning.strategies import make_strategy, strategy_class
@@ -25,7 +26,7 @@ from atpil_ros.runs.files import read_packed, write_whole
 from atpil_ros.runs.folder import RunFolder
 from atpil_ros.runs.journal import Journal
 from atpil_ros.runs.machine import device_of, tune_process
-from atpil_ros.runs.results import effort, save_policy
+from atpil_ros.runs.results import effort, explain_with_picture, save_policy
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
 from atpil_ros.settings.rig import Camera
@@ -45,7 +46,7 @@ def train_direct(settings: Settings, folder: RunFolder, resume: bool = False) ->
     task = task_of(settings)
     cameras = rig_cameras(task, settings)
     rig, strategy = DirectRig(task, settings, cameras), make_strategy(settings, list(cameras))
-    with folder.writing(settings, resume):
+    with folder.writing(settings, resume, direct=True):
         Training(task, settings, cameras, rig, strategy, folder).run()
 
 
@@ -92,7 +93,10 @@ class Training:
             self._restore(read_packed(self._checkpoint))
         else:
             self._begin()
-        self._learn()
+        try:
+            self._learn()
+        except UnfamiliarScene as error:
+            raise explain_with_picture(error, self._folder) from None
         task, folder, learner = self._task, self._folder, self._learner
         summary = save_policy(task, self._settings, learner, folder)
         summary |= effort(task, list(self._cameras), learner, self._grounding)

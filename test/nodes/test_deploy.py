@@ -176,6 +176,15 @@ def test_a_real_robot_plays_inside_its_range_once_it_is_armed(spawn, observer, l
     assert (end - start) / 1e9 == pytest.approx(4.2, abs=0.5)
 
 
+def test_nobody_waits_for_a_player_that_has_died(spawn, lab):
+    live = lab | {"simulate": False, "cameras.a.topic": "camera", "robot.home": [0.99, 0]}
+    process = spawn("-m", "atpil_ros", "train", "point_active", *sets(live))
+    err = process.communicate(timeout=25)[1]
+    assert process.returncode == 1
+    assert "Set robot.home" in err
+    assert "the player node has died" in err
+
+
 def test_a_run_cannot_aim_itself_at_a_real_robot(quick_run, lab):
     run = quick_run("point_paper", iterations=1, **lab)
     assert run.settings().robot.command_topic

@@ -159,3 +159,18 @@ def test_a_remapped_command_topic_is_refused(start):
     status, _, err = finish(start(graph.LEARNER, "-r", "commands:=effort_controller/commands"))
     assert status == 1
     assert "would move a robot with no limits" in err
+
+
+def test_a_node_reads_a_params_file_as_the_cli_does(spawn, root, observer, namespace, tmp_path):
+    def world(text):
+        (tmp_path / "typed.yaml").write_text(text, "utf-8-sig", newline="\r\n")
+        arguments = ["--ros-args", "--params-file", "typed.yaml", "-r", f"__ns:=/{namespace}"]
+        return spawn(root / "scripts/world", *arguments)
+
+    body = ":\n  ros__parameters:\n    faults.expert_light: [1, 5e-1, 1]\n    timeout: 3\n"
+    status, _, err = finish(world("wolrd" + body))
+    assert (status, "typed.yaml sets nothing" in err) == (1, True)
+    world("/**" + body)
+    names = ["faults.expert_light", "timeout"]
+    light, timeout = observer.call(GetParameters, "world/get_parameters", names=names).values
+    assert (list(light.double_array_value), timeout.double_value) == ([1, 0.5, 1], 3)

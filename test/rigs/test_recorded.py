@@ -1,9 +1,11 @@
 import json
+import re
 import tracemalloc
 from pathlib import Path
 
 import numpy as np
 import pytest
+from PIL import Image
 
 from atpil_ros.bags import writing
 from atpil_ros.bags.reading import Bag
@@ -150,8 +152,10 @@ def test_play_given_as_demonstrations_is_refused(quick_run, point_bags):
 def test_a_camera_that_has_moved_since_play_is_refused(quick_run, tmp_path):
     moved = load_settings("reacher_active", {"cameras.front.perspective": "top"})
     record_simulated(moved, "demonstration", 2, tmp_path)
-    with pytest.raises(AtpilError, match="camera 'front' does not show the scene"):
+    with pytest.raises(AtpilError, match="camera 'front' does not show the scene") as refusal:
         quick_run("reacher_active", demos=str(tmp_path))
+    picture = np.array(Image.open(re.search(r"\S+refused.png", str(refusal.value))[0]))
+    assert (picture[:, -picture.shape[1] // 3 :] == (255, 0, 0)).all(axis=-1).mean() > 0.2
 
 
 @pytest.mark.parametrize(

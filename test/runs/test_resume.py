@@ -38,7 +38,7 @@ def command(quick):
     ]
 
 
-RESUME = ["-m", "atpil_ros", "train", "--direct", "--resume=run"]
+RESUME = ["-m", "atpil_ros", "train", "--resume=run"]
 
 
 def test_a_run_killed_again_and_again_ends_with_the_same_weights(

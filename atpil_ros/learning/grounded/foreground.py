@@ -53,6 +53,16 @@ class Foreground(nn.Module):
         standing_out = (self.background(sample_of(frames))[1] > 1).sum((1, 2))
         return bool(standing_out.median() <= 2 * self.busiest)
 
+    def comparison(self, frames: np.ndarray) -> np.ndarray:
+        """Draw play's background beside one of these frames, and then what stands out in it."""
+        known, frame = self.background.image.byte().cpu().numpy(), frames[len(frames) // 2]
+        panels = [known, frame]
+        if frame.shape == known.shape:
+            standing_out = (self.background(frame[None])[1][0] > 1).cpu().numpy()
+            panels.append(np.where(standing_out[..., None], np.array([255, 0, 0], np.uint8), frame))
+        height = max(map(len, panels))
+        return np.hstack([np.pad(p, [(0, height - len(p)), (0, 2), (0, 0)]) for p in panels])
+
     def hue_of(self, frames: np.ndarray) -> float:
         """Return by how many degrees the colours of the robot in these frames are turned."""
         return self.palette.hue_of(*self._colours(*self.background(sample_of(frames))))

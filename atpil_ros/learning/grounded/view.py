@@ -11,6 +11,12 @@ from atpil_ros.learning.grounded.encoder import Encoder
 from atpil_ros.learning.grounded.view_model import ViewModel
 
 
+class UnfamiliarScene(AtpilError):
+    def __init__(self, picture: np.ndarray, message: str):
+        super().__init__(message)
+        self.picture = picture
+
+
 def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) -> list[Track]:
     """Return each take's landmarks, free of lag and `step` nanoseconds apart, with NaN in gaps.
 
@@ -22,9 +28,10 @@ def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) 
     ]
     sample = np.concatenate([clip.values[::8] for clip in clips])
     if len(sample) and not encoder.foreground.is_same_scene(sample):
-        raise AtpilError(
+        raise UnfamiliarScene(
+            encoder.foreground.comparison(sample),
             f"camera '{view}' does not show the scene that it showed in play: it has moved, or its "
-            "settings or its background have changed. Record play again with the rig as it is now."
+            "settings or its background have changed. Record play again with the rig as it is now.",
         )
     hue = encoder.foreground.hue_of(sample) if len(sample) else 0
     tracks = []
