@@ -109,7 +109,8 @@ def _beside(name: str, command: list[str]) -> Iterator[None]:
         Thread(target=watch, daemon=True).start()
         try:
             yield
-        except KeyboardInterrupt:
+        except BaseException:
+            # Compiled code can turn the interrupt into any other error.
             if (status := process.poll()) and status != -signal.SIGINT:
                 raise AtpilError(f"the {name} node has died (status {status}).") from None
             raise
