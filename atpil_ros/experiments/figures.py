@@ -31,12 +31,13 @@ def draw_curves(cells: Mapping[str, CellResults], title: str) -> bytes | None:
                 ends.append(places[-1])
         if not lines:
             return None
-        summaries = [summary for cell in cells.values() for summary in cell.summaries]
+        # The curves have starts of their own, fewer than the closing score.
+        firsts = [curve[0] for cell in cells.values() for curve in cell.curves]
         for key, label, dashes in (
             ("expert_return", "expert", "--"),
             ("still_return", "still", ":"),
         ):
-            level = float(np.mean([summary[key] for summary in summaries]))
+            level = float(np.mean([point[key] for point in firsts]))
             lines[label] = panel.axhline(level, color="black", linestyle=dashes, linewidth=1)
         panel.set(xlabel=name)
         if max(ends) > 5 * min(ends):

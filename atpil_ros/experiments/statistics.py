@@ -70,13 +70,16 @@ class CellResults:
             "reward_shares": self._shares("rewards_by_view"),
         }
 
+    @cached_property
+    def curves(self) -> list[list[dict[str, float]]]:
+        return [curve for run in self.cell.runs if (curve := run.curve())]
+
     def curve(self, against: str) -> tuple[np.ndarray, np.ndarray] | None:
         """Return places on the axis `demos` or `seconds`, and the return's IQM and interval there.
 
         At each place, a run counts with its latest evaluation by then.
         """
-        curves = [curve for run in self.cell.runs if (curve := run.curve())]
-        if not curves:
+        if not (curves := self.curves):
             return None
         spent = [np.array([point[against] for point in curve]) for curve in curves]
         first, last = max(own[0] for own in spent), max(own[-1] for own in spent)

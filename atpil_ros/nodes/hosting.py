@@ -9,10 +9,9 @@ from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from subprocess import PIPE, Popen
-from threading import Event, Thread
 from typing import TYPE_CHECKING, Any
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.nodes import graph
 from atpil_ros.settings import Settings
 
@@ -89,30 +88,19 @@ def host(names: Sequence[str]) -> Any:
 @contextmanager
 def _graph(arguments: list[str], apart: Sequence[str]) -> Iterator[None]:
     """Start rclpy, and the nodes that keep real time as processes that no other can hold up."""
+    processes: dict[str, Popen[bytes]] = {}
+
+    def notice(*_: object) -> None:
+        for name, process in processes.items():
+            if process.poll() not in (None, 0, -signal.SIGINT):
+                raise Stopped(f"the {name} node has died (status {process.returncode}).")
+
     with ros(["--ros-args", *arguments]), ExitStack() as stack:
         for name in apart:
-            command = [sys.executable, "-m", "atpil_ros.nodes.executable", name]
-            stack.enter_context(_beside(name, [*command, "--ros-args", *arguments]))
+            command = [sys.executable, "-m", "atpil_ros.nodes.executable", name, "--ros-args"]
+            # Leaving the context closes the pipe, on which the node ends.
+            process = Popen([*command, *arguments], stdin=PIPE, stdout=2)
+            processes[name] = stack.enter_context(process)
+        if processes:
+            stack.callback(signal.signal, signal.SIGCHLD, signal.signal(signal.SIGCHLD, notice))
         yield
-
-
-@contextmanager
-def _beside(name: str, command: list[str]) -> Iterator[None]:
-    """Run a node that ends with this context, on the closing of its pipe, and that ends it too."""
-    leaving = Event()
-
-    def watch() -> None:
-        if process.wait() and not leaving.is_set():
-            os.kill(os.getpid(), signal.SIGINT)
-
-    with Popen(command, stdin=PIPE, stdout=2) as process:
-        Thread(target=watch, daemon=True).start()
-        try:
-            yield
-        except BaseException:
-            # Compiled code can turn the interrupt into any other error.
-            if (status := process.poll()) and status != -signal.SIGINT:
-                raise AtpilError(f"the {name} node has died (status {status}).") from None
-            raise
-        finally:
-            leaving.set()
