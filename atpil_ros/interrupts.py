@@ -1,10 +1,10 @@
-"""One clean way out for Ctrl-C and SIGTERM."""
+"""One clean way out for Ctrl-C, SIGTERM and a terminal that closes."""
 
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-SIGNALS = (signal.SIGINT, signal.SIGTERM)
+SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGQUIT, signal.SIGHUP)
 
 
 @contextmanager
@@ -18,7 +18,10 @@ def interruptible() -> Iterator[None]:
             interrupted = True
             raise KeyboardInterrupt
 
-    previous = [signal.signal(number, stop) for number in SIGNALS]
+    under_nohup = signal.getsignal(signal.SIGHUP) == signal.SIG_IGN
+    previous = {
+        n: signal.signal(n, stop) for n in SIGNALS if not (under_nohup and n == signal.SIGHUP)
+    }
     try:
         yield
     except Exception:
@@ -27,5 +30,5 @@ def interruptible() -> Iterator[None]:
             raise KeyboardInterrupt from None
         raise
     finally:
-        for number, handler in zip(SIGNALS, previous, strict=True):
+        for number, handler in previous.items():
             signal.signal(number, signal.SIG_IGN if interrupted else handler)

@@ -14,7 +14,7 @@ class Buttons:
 
     def __init__(self, node: AtpilNode):
         self._node = node
-        self._markers = node.advertise(Header, node.settings.episodes_topic, messages.RECENT)
+        self._markers = node.advertise(Header, graph.MARKS, messages.RECENT)
         self._expecting = node.advertise(String, graph.EXPECTING, messages.LATCHED)
         self._kind, self._running = "", False
         for button in ("start", "save", "discard"):

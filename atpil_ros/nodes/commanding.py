@@ -19,6 +19,7 @@ from atpil_ros.nodes.following import DISCOVERY_SECONDS, LOOK_SECONDS, Follower
 from atpil_ros.robot.gate import Gate
 from atpil_ros.robot.limits import Limits
 from atpil_ros.robot.sensing import BadReading, Senses
+from atpil_ros.robot.timing import Pace
 
 ANY_PUBLISHER = QoSProfile(depth=5, reliability=ReliabilityPolicy.BEST_EFFORT)
 
@@ -34,13 +35,18 @@ class CommandingNode(AtpilNode):
         self._joints = task.actuated_indices
         self._labels = {joint: f"joint '{joint}'" for joint in self.senses.joints}
         self._labels |= {name: f"the {name} on {topic}" for name, topic in objects.items()}
+        max_age = robot.max_age or max(2.5 * task.period, 0.1 if robot.command_topic else 1)
         max_ages = {
-            label: robot.max_object_age if name in objects else robot.max_age
+            label: robot.max_object_age if name in objects else max_age
             for name, label in self._labels.items()
         }
+        self._brisk = f"joint states at {1 / task.period:g} Hz or more"
+        self._button = f"any publisher of robot.emergency_topic, {robot.emergency_topic}"
+        if robot.command_topic:
+            max_ages |= {self._brisk: 1.0} | ({self._button: 1.0} if robot.emergency_topic else {})
         self._starting = not robot.command_topic
         """Whether the gate will arm itself, as it does once for the simulated robot."""
-        self._due = 0
+        self._pace = Pace(task.step_time)
         self._said = ""
 
         self._commands = self.advertise(
@@ -51,7 +57,7 @@ class CommandingNode(AtpilNode):
         states = self.settings.joint_states_topic if robot.command_topic else graph.JOINT_STATES
         self.subscribe(JointState, states, self._take_state, ANY_PUBLISHER)
         # No one QoS both hears every kind of publisher and gets a stop that was latched earlier.
-        for qos in (ANY_PUBLISHER, messages.RECENT, messages.LATCHED):
+        for qos in (ANY_PUBLISHER, messages.RECENT, messages.LATCHED) * bool(robot.emergency_topic):
             self.subscribe(Bool, robot.emergency_topic, self._take_emergency, qos)
         self._followers = [
             Follower(self, topic, PLACE_TYPES, partial(self._take_place, name), latched=True)
@@ -62,7 +68,7 @@ class CommandingNode(AtpilNode):
         self._settled = time.monotonic() + 2 * DISCOVERY_SECONDS
         """Until then, a latched emergency stop may not have reached us."""
         self._looked = 0.0
-        self.create_timer(min(task.period, robot.max_age / 2), self.tick)
+        self.create_timer(min(task.period, max_age / 2), self.tick)
 
     def object_topics(self) -> dict[str, str]:
         """Return the topic of each object that the joint states lack."""
@@ -79,6 +85,8 @@ class CommandingNode(AtpilNode):
             self._looked = now
             for follower in self._followers:
                 follower.look()
+            if (topic := self.settings.robot.emergency_topic) and self.count_publishers(topic):
+                self.gate.hear(self._button, now)
         status = f"{self.gate.mode}: {self.gate.reason}".removesuffix(": ")
         if status != self._said:
             self._said = status
@@ -98,30 +106,22 @@ class CommandingNode(AtpilNode):
         except BadReading as fault:
             self._refuse(fault, now)
             return
+        stamp = stamp_of(message.header) or time.time_ns()
+        heard = now - self._pace.delay(stamp, time.time_ns())
         for joint in news:
-            gate.hear(self._labels[joint], now)
+            gate.hear(self._labels[joint], heard)
         gate.place(positions := state[self._joints])
         if self._starting:
             self._starting = gate.arm(now) is not None
-        if (
-            news
-            and gate.mode == "armed"
-            and self._is_due(stamp_of(message.header) or time.time_ns())
-        ):
+        due = bool(news) and self._pace.is_due(stamp)
+        if due and self._pace.is_fast_enough():
+            gate.hear(self._brisk, now)
+        if due and gate.mode == "armed":
             action = self.act(state)
             if action is None:
                 gate.command(self.limits.rest(positions), now)
             else:
                 gate.command(self.task.to_command(self.limits.command, state, action), now)
-
-    def _is_due(self, stamp: int) -> bool:
-        """Keep to the task's period on average, however fast the states come."""
-        step = self.task.step_time
-        late = stamp - self._due
-        if -2 * step < late < -step // 4:
-            return False
-        self._due = (self._due if -step < late < step // 2 else stamp) + step
-        return True
 
     def _take_place(self, name: str, message: Any, _received: int) -> None:
         now = time.monotonic()

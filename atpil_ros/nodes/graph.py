@@ -29,6 +29,8 @@ EPISODES = "episodes"
 JOINT_STATES = "joint_states"
 COMMANDS = "commands"
 EXPECTING = "expecting"
+MARKS = "marks"
+"""A graph's own episode markers, which no other graph must take for its own."""
 FEED = f"{SELECTOR}/image_raw"
 PAUSE = SECOND
 """Simulated time before and after each episode, which keeps other frames out of it."""

@@ -87,6 +87,7 @@ class LiveRig(Rig):
             assembler.joints.place(name, message)
 
         followers = [
+            Follower(node, graph.MARKS, [HEADER], mark),
             Follower(node, settings.episodes_topic, [HEADER], mark),
             Follower(node, graph.FEED, [IMAGE], add_frame),
         ]
@@ -111,8 +112,7 @@ class LiveRig(Rig):
     def _carry_on(self, kind: Kind, had_any: bool) -> bool:
         """Deal with the camera that has been silent for longest, if that is too long."""
         node, silences = self._node, self._last_frame
-        # The selector's buttons are one publisher of markers.
-        playing = node.count_publishers(node.settings.episodes_topic) > 1
+        playing = node.count_publishers(node.settings.episodes_topic) > 0
         self._played_back |= playing
         view = min(silences, key=silences.__getitem__)
         silent = time.monotonic() - silences[view]

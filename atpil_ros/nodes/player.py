@@ -15,6 +15,8 @@ from atpil_ros.nodes.commanding import CommandingNode
 from atpil_ros.robot.playing import Course, Planner
 from atpil_ros.seeding import stream
 
+MOST_HOMINGS = 2
+
 
 class PlayerNode(CommandingNode):
     """Marks episodes with the services that a person would use, and leaves demonstrations alone."""
@@ -28,7 +30,7 @@ class PlayerNode(CommandingNode):
         self._thinker = ThreadPoolExecutor(1)
         """Planning takes too long to keep the gate waiting."""
         self._plan: concurrent.futures.Future[Course | None] | None = None
-        self._step, self._home_since = 0, 0.0
+        self._step, self._homings, self._home_since = 0, 0, 0.0
         self._start: Future | None = None
         """The press that began the episode which is running."""
         self.subscribe(String, graph.EXPECTING, self._expect, messages.LATCHED)
@@ -53,7 +55,7 @@ class PlayerNode(CommandingNode):
 
     def tick(self) -> None:
         if self.gate.mode != "armed":
-            self._plan, self._step = None, 0
+            self._plan, self._homings = None, 0
             if self._start:
                 self._end("discard")
         super().tick()
@@ -61,9 +63,12 @@ class PlayerNode(CommandingNode):
     def _think(self, state: np.ndarray) -> None:
         now, home = time.monotonic(), self._planner.is_home(state)
         rested = now > self._home_since + self.settings.robot.pause
-        if self._wanted == "demonstration" and (home or not self._step):
+        if self._wanted == "demonstration":
             self.gate.disarm("a demonstration is wanted, and it only plays", now)
+        elif not home and self._homings == MOST_HOMINGS:
+            self.gate.stop("the robot does not reach its home position", now)
         elif not home or (rested and self._wanted == "play"):
+            self._homings = 0 if home else self._homings + 1
             self._plan, self._step = self._thinker.submit(self._planner.plan, state.copy(), home), 0
 
     def _has_started(self) -> bool:

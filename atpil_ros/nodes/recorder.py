@@ -23,6 +23,7 @@ class RecorderNode(AtpilNode):
         super().__init__("recorder")
         self._kind, self._buttons = kind, Buttons(self)
         self._followers: dict[str, Follower] = {}
+        self._markers = graph.MARKS, self.settings.episodes_topic
         self._running = False
         self.saved = 0
 
@@ -50,7 +51,8 @@ class RecorderNode(AtpilNode):
             write = partial(self._write, bag, topic)
             self._followers[topic] = Follower(self, topic, types, write, raw=True, **options)
 
-        follow(settings.episodes_topic, messages.HEADER)
+        for topic in self._markers:
+            follow(topic, messages.HEADER)
         for camera in self.cameras.values():
             follow(camera.topic, *messages.CAMERA_TYPES, reliability=camera.reliability)
         # A demonstration's bag gets no joint states: they would be the expert's.
@@ -66,7 +68,7 @@ class RecorderNode(AtpilNode):
 
     def _await_streams(self) -> None:
         """Wait for every topic but the markers', so that nobody performs for a dead camera."""
-        _, *streams = self._followers.values()
+        streams = [f for topic, f in self._followers.items() if topic not in self._markers]
         deadline = time.monotonic() + self.settings.timeout
         while silent := [follower for follower in streams if not follower.received]:
             if time.monotonic() > deadline:
@@ -74,8 +76,9 @@ class RecorderNode(AtpilNode):
             self.spin()
 
     def _write(self, bag: BagWriter, topic: str, raw: bytes, received: int) -> None:
-        bag.write(f"/{topic.lstrip('/')}", received, (self._followers[topic].type, raw))
-        if topic == self.settings.episodes_topic:
+        name = self.settings.episodes_topic if topic in self._markers else topic
+        bag.write(f"/{name.lstrip('/')}", received, (self._followers[topic].type, raw))
+        if topic in self._markers:
             boundary = messages.deserialize(messages.HEADER, raw).frame_id
             self.saved += self._running and boundary == f"{self._kind}/end"
             self._running = boundary == f"{self._kind}/start"

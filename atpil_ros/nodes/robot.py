@@ -3,6 +3,7 @@
 import time
 
 import numpy as np
+from diagnostic_msgs.msg import DiagnosticArray
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64MultiArray
 
@@ -41,7 +42,9 @@ class RobotNode(AtpilNode):
         self._told = task.actuated if settings.robot.look else task.joints
         self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.RECENT)
         self.subscribe(Float64MultiArray, graph.COMMANDS, self._take_command, messages.RECENT)
+        self.subscribe(DiagnosticArray, "/diagnostics", self._take_status, messages.RECENT)
         self._next = time.monotonic()
+        self._interruption = ""
 
     def run(self) -> dict[str, float]:
         robot, task = self._robot, self.task
@@ -56,9 +59,13 @@ class RobotNode(AtpilNode):
                 self._show()
             returns.append(0.0)
             for _ in range(task.horizon):
-                action = robot.step(time.monotonic())
+                if not robot.is_commanded(now := time.monotonic()):
+                    self._interruption = self._interruption or "silent for a while"
+                action = robot.step(now)
                 returns[-1] += task.reward(action[None], robot.state[None])[0]
                 self._show()
+        if self._interruption:
+            raise AtpilError(f"there is no score, since the gate was {self._interruption}.")
         return self._evaluator.score(float(np.mean(returns)))
 
     def _show(self) -> None:
@@ -77,3 +84,9 @@ class RobotNode(AtpilNode):
 
     def _take_command(self, message: Float64MultiArray) -> None:
         self._robot.command(list(message.data), time.monotonic())
+
+    def _take_status(self, array: DiagnosticArray) -> None:
+        policy = self.resolve_topic_name(graph.POLICY, only_expand=True)
+        for status in array.status:
+            if status.name == policy and status.level != status.OK:
+                self._interruption = status.message

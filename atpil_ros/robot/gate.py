@@ -9,6 +9,8 @@ import numpy as np
 from atpil_ros.robot.limits import Limits
 
 Mode = Literal["disarmed", "armed", "stopped"]
+LAG = 5
+"""Periods by which a robot is believed to trail its position commands, at the most."""
 
 
 class Gate:
@@ -74,9 +76,7 @@ class Gate:
 
     def stop(self, reason: str, now: float) -> None:
         if self.mode == "armed":
-            # An old position would pull the robot back, so then it holds its last command.
-            known = self._stale(now) is None or self._limits.command != "position"
-            self._sent = self._limits.rest(self._positions) if known else self._sent
+            self._sent = self._stop_command(now)
             self.mode, self.reason = "stopped", reason
             self._emit()
 
@@ -85,14 +85,24 @@ class Gate:
         self.stop(reason, now)
         self.mode, self.reason = "disarmed", reason
 
+    def _stop_command(self, now: float) -> np.ndarray:
+        limits = self._limits
+        if limits.command != "position":
+            return limits.rest(self._positions)
+        # A position that is old, or a glitch of the encoder, must not become a place to go to.
+        if self._stale(now) or self._out_of_range():
+            return self._sent
+        return limits.clamp(self._positions, self._sent, LAG * self._period)
+
     def _emit(self) -> None:
         self._send(self._sent[self._limits.controller_order].tolist())
 
     def _fault(self, now: float) -> str | None:
         if self._emergency:
             return "the emergency stop is pressed"
-        if stale := self._stale(now):
-            return stale
+        return self._stale(now) or self._out_of_range()
+
+    def _out_of_range(self) -> str | None:
         limits, positions = self._limits, self._positions
         inside = (limits.position_min <= positions) & (positions <= limits.position_max)
         if inside.all():
@@ -101,9 +111,9 @@ class Gate:
         return f"joint '{limits.joints[joint]}' is at {positions[joint]:.3g}, outside its range"
 
     def _stale(self, now: float) -> str | None:
-        for name, heard in self._heard.items():
-            if heard == -math.inf:
+        for name, max_age in self._max_ages.items():
+            if (heard := self._heard[name]) == -math.inf:
                 return f"nothing has been heard of {name}"
-            if now - heard > self._max_ages[name]:
+            if now - heard > max_age:
                 return f"nothing has been heard of {name} for {now - heard:.2f} s"
         return None

@@ -8,7 +8,7 @@ import numpy as np
 
 from atpil_ros.errors import AtpilError, not_one_of
 from atpil_ros.footage.joints import coordinates
-from atpil_ros.footage.take import RESTART, stamp_of
+from atpil_ros.footage.take import RESTART, SECOND, stamp_of
 from atpil_ros.tasks.task import Task
 
 
@@ -53,9 +53,12 @@ class Senses:
 
     def _is_new(self, name: str, stamp: int) -> bool:
         """A driver that has hung may repeat its last message for ever."""
-        if stamp and 0 <= self._stamps.get(name, -1) - stamp < RESTART:
+        back = self._stamps.get(name, -1) - stamp if stamp else -1
+        if 0 <= back < RESTART:
             return False
         self._stamps[name] = stamp
+        if back > 0:
+            raise BadReading(f"the stamps of '{name}' jumped back by {back / SECOND:.1f} s")
         return True
 
 

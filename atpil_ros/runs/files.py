@@ -8,7 +8,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.packing import unpack
 
 LOCK, PARTIAL = ".lock", ".partial"
@@ -52,6 +52,6 @@ def read_packed(path: Path) -> Any:
     try:
         return unpack(path.read_bytes())
     except ValueError as error:
-        raise AtpilError(
+        raise Stopped(
             f"{path} is damaged ({error}). Restore it, or move it away to have it made again."
         ) from None

@@ -122,7 +122,13 @@ class RunFolder:
     def settings_to_resume(self, trusted: Collection[str] = ()) -> Settings:
         """Going on runs the code that the config names, so the user must name it too."""
         if self.finished:
-            return self.settings()
+            settings = self.settings()
+            if 0 < len(self.curve()) < settings.iterations:
+                raise AtpilError(
+                    f"{self.path} finished after {len(self.curve())} iterations. To train on, and "
+                    f"replace its policy, delete its {self.SUMMARY} first."
+                )
+            return settings
         self._header()
         settings = load_settings(self.path / self.CONFIG)
         if untrusted := [path for path in import_paths(settings) if path not in trusted]:

@@ -1,5 +1,6 @@
 """Puts every episode on disk before the learner sees it, and gives it back after a resume."""
 
+import tempfile
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
@@ -47,10 +48,25 @@ class Journal(Rig):
         self.done["practice"] += len(framings)
         return self._source.practise(framings, actor)
 
+    def is_empty(self) -> bool:
+        return not any(self._folder.iterdir())
+
+    def set_aside(self, view: str, first: int) -> None:
+        """Have a view's demonstrations, from this number on, asked for again. None is deleted."""
+        aside = Path(tempfile.mkdtemp(prefix="refused-", dir=self._folder))
+        for number in range(first, self.done["demonstration"]):
+            path = _path(self._folder, "demonstration", number)
+            if view in read_packed(path)["clips"]:
+                path.rename(aside / path.name)
+        self._next("demonstration", "end").unlink(missing_ok=True)
+
     def _fetch(
         self, kind: Kind, framings: Mapping[str, Framing], count: int, actor: Actor | None
     ) -> Iterator[Take]:
         self._source.seek(self.done)
+        # Where a file was taken away, those after it are still good.
+        later = (_path(self._folder, kind, self.done[kind] + gap) for gap in range(count))
+        count = next((gap for gap, path in enumerate(later) if path.exists()), count)
         for take in self._source.record(kind, framings, count, actor):
             write_whole(self._next(kind), pack(_as_state(take)))
             count -= 1

@@ -5,7 +5,7 @@ from typing import Any
 
 from PIL import Image
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import Stopped
 from atpil_ros.learning.grounded.grounding import Grounding
 from atpil_ros.learning.grounded.view import UnfamiliarScene
 from atpil_ros.learning.loop import Learner
@@ -48,7 +48,7 @@ def effort(
     }
 
 
-def explain_with_picture(error: UnfamiliarScene, folder: RunFolder) -> AtpilError:
+def explain_with_picture(error: UnfamiliarScene, folder: RunFolder) -> Stopped:
     path = folder.path / folder.REFUSED
     Image.fromarray(error.picture.repeat(4, axis=0).repeat(4, axis=1)).save(path)
-    return AtpilError(f"{error} {path} shows play, a demonstration, and in red where they differ.")
+    return Stopped(f"{error} {path} shows play, a demonstration, and in red where they differ.")

@@ -84,6 +84,8 @@ class Training:
         self._kind = discriminator_class(settings.discriminator)
         self._began = time.monotonic()
         self._grounding = Grounding({}, dict.fromkeys(cameras, Framing()), 0)
+        self._accepted = 0
+        """Demonstrations before the present iteration."""
         self._curve: list[dict[str, float]] = []
 
     def run(self) -> None:
@@ -96,6 +98,7 @@ class Training:
         try:
             self._learn()
         except UnfamiliarScene as error:
+            self._journal.set_aside(error.view, self._accepted)
             raise explain_with_picture(error, self._folder) from None
         task, folder, learner = self._task, self._folder, self._learner
         summary = save_policy(task, self._settings, learner, folder)
@@ -113,11 +116,12 @@ class Training:
 
     def _ground(self) -> Grounding:
         settings, folder = self._settings, self._folder
+        # What a live rig filmed exists nowhere else, and what a resume found is not ours to delete.
+        disposable = self._journal.is_empty() and "live" not in origins(settings)
         try:
             found = ground(self._task, self._journal, settings.grounded, self._device, self._rng)
         except AtpilError as error:
-            # What a live rig filmed exists nowhere else.
-            if not isinstance(error, Stopped) and "live" not in origins(settings):
+            if disposable and not isinstance(error, Stopped):
                 folder.release()
             raise
         save_grounding(found, folder.path / folder.ENCODERS)
@@ -134,6 +138,7 @@ class Training:
         evaluator = Evaluator(self._task, CURVE_EPISODES, settings.seed)
         with SummaryWriter(self._folder.path / self._folder.LOGS, purge_step=done + 1) as log:
             for iteration in track(range(done, settings.iterations), "learning"):
+                self._accepted = self._journal.done["demonstration"]
                 groups: State = {
                     "learning": learner.iterate(iteration),
                     "evaluation": evaluator.evaluate(learner.ppo.policy()),

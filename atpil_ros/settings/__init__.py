@@ -36,7 +36,7 @@ class Settings(Section):
     joint_states_topic: str = "/joint_states"
     """Where a real robot's play has its joint states, live or in bags."""
     episodes_topic: str = "/episodes"
-    """Where episode markers are, live or in bags."""
+    """Where episode markers are in bags, and where others may publish them live."""
     objects: dict[str, str] = {}
     """The PointStamped or PoseStamped topic of a task object that the joint states lack: goal."""
     clock: Literal["auto", "header", "receive"] = "auto"

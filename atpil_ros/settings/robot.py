@@ -24,12 +24,14 @@ class RobotSettings(Section):
     """The greatest."""
     stop_effort: list[float] = []
     """What stops an effort controller safely. It has no default, since zero drops a loaded arm."""
-    max_age: Positive = 0.1
-    """Seconds without news of a joint after which the gate stops."""
+    max_age: NonNegative = 0.0
+    """Seconds without news of a joint after which the gate stops. By default 2.5 of the task's
+    periods, but at least 0.1 s, or 1 s for the simulated robot."""
     max_object_age: Positive = 1.0
     """The same for an object's topic, and for a camera that finds an object."""
     emergency_topic: str = "/emergency_stop"
-    """A `Bool` topic. True stops the gate, which cannot be armed again until it is false."""
+    """A `Bool` topic on which true stops the gate. A real robot moves only while it has a
+    publisher, unless this is empty."""
     look: bool = False
     """Whether a deployed policy finds the task's objects with the run's own camera encoders."""
     home: list[float] = []

@@ -87,10 +87,12 @@ def sets(values):
 
 def test_a_real_robot_moves_only_while_it_is_armed_and_all_is_well(spawn, observer, lab, trained):
     gantry = Gantry(observer)
+    process = spawn("-m", "atpil_ros", "deploy", trained.path, *sets(lab))
+    observer.until(lambda: "any publisher" in observer.call(Trigger, "policy/arm").message)
     button = observer.node.create_publisher(Bool, "button", messages.LATCHED)
     button.publish(Bool(data=True))
-    process = spawn("-m", "atpil_ros", "deploy", trained.path, *sets(lab))
-    observer.until(lambda: "emergency" in observer.call(Trigger, "policy/arm").message)
+    gantry.sent_during(1)
+    assert "is pressed" in observer.call(Trigger, "policy/arm").message
     button.publish(Bool(data=False))
     gantry.sent_during(1)
     assert not gantry.commands
@@ -114,7 +116,7 @@ def test_a_real_robot_moves_only_while_it_is_armed_and_all_is_well(spawn, observ
 
     gantry.arm(graph.POLICY)
     assert gantry.sent_during(0.5)[-1] != STOP
-    process.send_signal(signal.SIGTERM)
+    process.send_signal(signal.SIGHUP)
     observer.until(lambda: process.poll() is not None)
     gantry.sent_during(0.2)
     assert list(gantry.commands[-1].data) == STOP
@@ -123,7 +125,7 @@ def test_a_real_robot_moves_only_while_it_is_armed_and_all_is_well(spawn, observ
 
 @pytest.mark.parametrize("look", [False, True])
 def test_the_simulated_robot_scores_as_eval_does(spawn, trained, capsys, look):
-    changes = {"eval_episodes": 2, "robot.look": look, "robot.max_age": 1}
+    changes = {"eval_episodes": 2, "robot.look": look}
     process = spawn("-m", "atpil_ros", "deploy", trained.path, "--json", *sets(changes))
     out, err = process.communicate(timeout=90)
     assert process.returncode == 0, err
@@ -133,10 +135,21 @@ def test_the_simulated_robot_scores_as_eval_does(spawn, trained, capsys, look):
     assert json.loads(out)["score"] == pytest.approx(direct, abs=0.02)
 
 
+def test_a_gate_that_stopped_gives_no_score(spawn, trained):
+    changes = {
+        "eval_episodes": 1,
+        "robot.position_max": [0.2, 0.2],
+        "robot.position_min": [-0.2, -0.2],
+    }
+    process = spawn("-m", "atpil_ros", "deploy", trained.path, *sets(changes))
+    assert "no score, since the gate was stopped: joint" in process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+
+
 def test_a_killed_gate_leaves_the_simulated_robot_to_stop_itself(
     spawn, root, observer, namespace, trained
 ):
-    settings = deployment_settings(trained, "", {"namespace": namespace, "robot.max_age": 1})
+    settings = deployment_settings(trained, "", {"namespace": namespace})
     arguments = ["--ros-args", *graph.ros_arguments(settings, run=trained.path)]
     states = observer.listen(JointState, graph.JOINT_STATES, 100)
     health = observer.listen(DiagnosticArray, "/diagnostics", 100)
@@ -156,6 +169,7 @@ def test_a_real_robot_plays_inside_its_range_once_it_is_armed(spawn, observer, l
     frame = np.zeros((4, 4, 3), np.uint8)
     observer.node.create_timer(0.05, lambda: camera.publish(messages.to_image(frame, 0, "")))
     live = lab | {"simulate": False, "cameras.a.topic": "camera", "robot.pause": 0}
+    live |= {"robot.emergency_topic": ""}
     process = spawn(
         *("-m", "atpil_ros", "record", "point_active", "play", "--episodes=1", "--out=bag"),
         *sets(live),

@@ -114,12 +114,19 @@ def test_a_person_marks_demonstrations_while_play_comes_from_a_bag(
     assert json.loads(out)["demos"] == 4
 
 
-def test_recording_live_keeps_the_saved_episodes_and_no_joints(rig, atpil, observer, tmp_path):
+def test_recording_live_keeps_the_saved_episodes_and_no_joints(
+    rig, atpil, observer, namespace, tmp_path
+):
     rig(marking="quiet")
     process = atpil("record", "demos", "--episodes=1", "--out=demos")
+    other = atpil("record", "demos", "--episodes=1", "--out=other", namespace=f"{namespace}_2")
+    ready = observer.listen(String, f"/{namespace}_2/{graph.EXPECTING}", messages.LATCHED)
+    observer.until(lambda: ready)
     for ending in ("discard", "save"):
         perform(observer, "recorder", ending)
     result(process)
+    assert not press(observer, f"/{namespace}_2/recorder", "save").success
+    assert other.poll() is None
     with Bag(tmp_path / "demos") as bag:
         markers, *cameras = sorted(bag.topics)
         said = [bag.deserialize(markers, raw).frame_id for *_, raw in bag.messages([markers])]

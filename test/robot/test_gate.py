@@ -10,6 +10,7 @@ from atpil_ros.robot.gate import Gate
 from atpil_ros.robot.looking import Sightings
 from atpil_ros.robot.sensing import BadReading, Senses
 from atpil_ros.robot.simulated import SimulatedRobot
+from atpil_ros.robot.timing import Pace
 from atpil_ros.tasks import make_task
 
 
@@ -70,6 +71,34 @@ def test_a_stopped_gate_sends_only_the_stop_that_suits_it(real, command, stop, f
         after == [moving if (command, fault) == ("position", "stale") else stop] * len(after) != []
     )
     assert gate.arm(0.33) is None
+
+
+@pytest.mark.parametrize(("reading", "held"), [(65.535, 0.52), (-2.9, 0.42)])
+def test_a_glitch_of_the_encoder_is_no_place_to_stop_at(real, reading, held):
+    gate, sent = gate_at(real("position")[2])
+    gate.command(np.ones(2), 0.02)
+    gate.place(np.array([reading, 0]))
+    gate.emergency(True, 0.03)
+    assert sent[-1][0] == pytest.approx(held)
+
+
+@pytest.mark.parametrize(
+    ("hertz", "acts"), [(25, 100), (50, 200), (60, 200), (125, 200), (999, 200)]
+)
+def test_the_pace_is_the_tasks_whatever_the_drivers(hertz, acts):
+    pace, rng = Pace(20_000_000), np.random.default_rng(0)
+    stamps = 10**18 + (
+        (np.arange(4 * hertz) + rng.normal(0, 0.03, 4 * hertz)) * 1e9 / hertz
+    ).astype(int)
+    assert sum(map(pace.is_due, stamps.tolist())) == pytest.approx(acts, abs=2)
+    assert pace.is_fast_enough() == (hertz >= 50)
+
+
+def test_a_link_that_backs_up_makes_states_old_but_a_skewed_clock_does_not():
+    pace, second = Pace(20_000_000), 10**9
+    assert [pace.delay(t * second, (t + 7) * second) for t in (1, 2)] == [0, 0]
+    assert pace.delay(3 * second, 11 * second) == pytest.approx(1, abs=0.01)
+    assert pace.delay(4 * second, 10**18) == 0
 
 
 def test_arming_is_refused_while_anything_is_wrong(real):
@@ -135,6 +164,9 @@ def test_joints_are_read_by_name_and_a_repeated_message_is_no_news():
     assert senses.read(message) == senses.read(joint_state(2, ["joint0"], [], [])) == []
     with pytest.raises(BadReading, match="velocity of 'joint0'"):
         senses.read(joint_state(3, ["joint0"], [1], []))
+    senses.read(joint_state(40, ["joint1"], [1], [1]))
+    with pytest.raises(BadReading, match="jumped back by 30"):
+        senses.read(joint_state(10, ["joint1"], [1], [1]))
 
 
 def test_a_hidden_goal_is_remembered_and_a_moved_one_is_followed():

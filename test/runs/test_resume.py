@@ -21,6 +21,7 @@ from atpil_ros.errors import AtpilError
 from atpil_ros.learning.loop import Learner
 from atpil_ros.packing import pack, unpack
 from atpil_ros.rigs.direct import DirectRig
+from atpil_ros.rigs.recording import record_simulated
 from atpil_ros.runs import journal, training
 from atpil_ros.runs.files import write_whole
 from atpil_ros.runs.folder import RunFolder
@@ -182,6 +183,44 @@ def test_what_cannot_be_resumed_is_explained(point_run, tmp_path, capsys):
     (run / RunFolder.CHECKPOINT).unlink()
     assert main(["train", "--direct", "--resume", str(run)]) == 0
     assert policy(RunFolder(run)) == policy(point_run)
+
+
+def test_a_damaged_episode_costs_only_itself(point_run, tmp_path, capsys):
+    run = RunFolder(shutil.copytree(point_run.path, tmp_path / "run"))
+    for name in (run.SUMMARY, run.CHECKPOINT):
+        (run.path / name).unlink()
+    damaged, *others = sorted(run.path.glob("episodes/play-*"))
+    damaged.write_bytes(damaged.read_bytes()[:50])
+    times = [path.stat().st_mtime_ns for path in others]
+    assert main(["train", "--resume", str(run.path)]) == 1
+    assert "move it away" in capsys.readouterr().err
+    damaged.unlink()
+    assert main(["train", "--resume", str(run.path)]) == 0
+    assert [path.stat().st_mtime_ns for path in others] == times
+    assert policy(run) == policy(point_run)
+
+
+def test_refused_demonstrations_are_set_aside_and_asked_for_again(quick, point_bags, tmp_path):
+    run, noisy = RunFolder(tmp_path / "run"), tmp_path / "noisy"
+    record_simulated(
+        load_settings("point_active", {"faults.noise": 120}), "demonstration", 4, noisy
+    )
+    with pytest.raises(AtpilError, match="does not show the scene"):
+        train_direct(load_settings("point_active", quick | point_bags | {"demos": str(noisy)}), run)
+    assert len(list(run.path.glob("episodes/refused-*/*"))) == 2
+    train_direct(load_settings("point_active", quick | point_bags), run, resume=True)
+    assert run.summary()["demos"] == 10
+
+
+def test_a_finished_run_is_trained_on_only_when_that_is_meant(point_run, tmp_path, capsys):
+    run = RunFolder(shutil.copytree(point_run.path, tmp_path / "run"))
+    config = run.path / run.CONFIG
+    config.write_text(config.read_text().replace("iterations: 3", "iterations: 4"))
+    assert main(["train", "--resume", str(run.path)]) == 1
+    assert "delete its summary.json" in capsys.readouterr().err
+    (run.path / run.SUMMARY).unlink()
+    assert main(["train", "--resume", str(run.path)]) == 0
+    assert len(run.curve()) == 4
 
 
 numbers = arrays(st.sampled_from(["u1", "i8", "f4", "f8"]), array_shapes(min_dims=0, min_side=0))

@@ -12,9 +12,9 @@ from atpil_ros.learning.grounded.view_model import ViewModel
 
 
 class UnfamiliarScene(AtpilError):
-    def __init__(self, picture: np.ndarray, message: str):
+    def __init__(self, view: str, picture: np.ndarray, message: str):
         super().__init__(message)
-        self.picture = picture
+        self.view, self.picture = view, picture
 
 
 def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) -> list[Track]:
@@ -29,9 +29,10 @@ def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) 
     sample = np.concatenate([clip.values[::8] for clip in clips])
     if len(sample) and not encoder.foreground.is_same_scene(sample):
         raise UnfamiliarScene(
+            view,
             encoder.foreground.comparison(sample),
             f"camera '{view}' does not show the scene that it showed in play: it has moved, or its "
-            "settings or its background have changed. Record play again with the rig as it is now.",
+            "settings or its background have changed. Put it back as it was, or start a new run.",
         )
     hue = encoder.foreground.hue_of(sample) if len(sample) else 0
     tracks = []
