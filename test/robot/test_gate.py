@@ -174,6 +174,10 @@ def test_a_hidden_goal_is_remembered_and_a_moved_one_is_followed():
     for sighting in [(0.1, 0.002)] * 3 + [(0.0, 0.08)] * 900 + [(-0.1, 0.002), (0.1, 0.002)]:
         goal.add(*sighting)
         assert goal.value == 0.1
-    for _ in range(3):
-        goal.add(-0.15, 0.004)
+    # One camera sees the new place, and the other sees nothing.
+    for sighting in [(-0.15, 0.004), (0.0, 0.08)] * 3:
+        goal.add(*sighting)
     assert goal.value == -0.15
+    for _ in range(8):
+        goal.add(-0.14, 0.004)
+    assert goal.value == -0.14
