@@ -3,13 +3,14 @@
 import json
 import time
 from collections.abc import Callable
+from itertools import product
 from typing import Any
 from uuid import uuid4
 
 from std_msgs.msg import String
 
 from atpil_ros.errors import AtpilError, Stopped
-from atpil_ros.nodes import messages
+from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
 
 LEASE = 25.0
@@ -60,12 +61,11 @@ class Asker:
         node = self._node
         wait(node, lambda: self._lives, f"the {self._other} node")
         deadline = time.monotonic() + LEASE
-        while max(node.count_publishers(f"{self._other}/{t}") for t in ("requests", "replies")) > 1:
+        # Whoever is still alive answers a ping, and so gives itself away.
+        while self.ask(ping=True)["crowded"] or _is_crowded(node):
             if time.monotonic() > deadline:
                 raise self._two_graphs()
-            # Whoever is still alive answers, and so gives itself away.
-            self.send(ping=True)
-            node.spin()
+            time.sleep(0.05)
 
     def ask(self, **request: Any) -> dict[str, Any]:
         self.send(**request)
@@ -109,7 +109,8 @@ class Answerer:
     """Hands each request to `serve`. The reply may follow at any later time."""
 
     def __init__(self, node: AtpilNode, serve: Callable[[dict[str, Any]], None]):
-        self._serve, self._token, self._life = serve, "", uuid4().hex
+        self._node, self._serve = node, serve
+        self._token, self._life = "", uuid4().hex
         self._replies = node.advertise(String, "~/replies", messages.LATCHED)
         node.subscribe(String, "~/requests", self._receive, messages.LATCHED)
         self.reply()
@@ -120,11 +121,20 @@ class Answerer:
 
     def _receive(self, message: String) -> None:
         request = json.loads(message.data)
-        if request["life"] != self._life or "ping" in request:
+        if request["life"] != self._life:
             self.reply()
             return
         self._token = request["id"]
+        if "ping" in request:
+            self.reply(crowded=_is_crowded(self._node))
+            return
         try:
             self._serve(request)
         except AtpilError as error:
             self.reply(error=str(error))
+
+
+def _is_crowded(node: AtpilNode) -> bool:
+    """Say whether this node knows of two learners, two selectors or two worlds."""
+    ends = product((graph.WORLD, graph.SELECTOR), ("requests", "replies"))
+    return any(node.count_publishers(f"{name}/{end}") > 1 for name, end in ends)

@@ -34,6 +34,7 @@ class SelectorNode(AtpilNode):
         self._strategy = make_strategy(self.settings, list(self.cameras))
         self._feeds: list[Subscription] = []
         self._silent: set[str] = set()
+        self._jammed = False
 
         self._output = self.advertise(Image, graph.FEED, messages.LOSSLESS)
         self._selected = self.advertise(String, "~/selected", messages.LATCHED)
@@ -44,7 +45,7 @@ class SelectorNode(AtpilNode):
             # Imported here because rosbags and OpenCV are slow to load.
             from atpil_ros.nodes.live_feeds import LiveFeeds
 
-            self._live = LiveFeeds(self, self._output.publish)
+            self._live = LiveFeeds(self, self._publish)
 
     def _serve(self, request: dict[str, Any]) -> None:
         match request:
@@ -62,6 +63,7 @@ class SelectorNode(AtpilNode):
                 self._strategy.load_state_dict(from_text(text))
                 self._learner.reply()
             case {"open": boxes, "live": live, "kind": kind}:
+                self._jammed = False
                 if kind == "demonstration":
                     self._selected.publish(String(data=" ".join(boxes)))
                 if self._live:
@@ -97,11 +99,21 @@ class SelectorNode(AtpilNode):
 
     def _forward(self, view: str, image: Image) -> None:
         image.header.frame_id = view
-        self._output.publish(image)
+        self._publish(image)
         if view in self._silent:
             self._silent.remove(view)
             if not self._silent:
                 self._learner.reply()
+
+    def _publish(self, image: Image) -> None:
+        if self._jammed:
+            return
+        try:
+            self._output.publish(image)
+        except RuntimeError:
+            # Frames for a learner that was killed fill the queue, until the middleware forgets it.
+            self._jammed = True
+            self.report("nobody takes the frames", ok=False)
 
     def _list(self, _request: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         reply.success, reply.message = True, " ".join(self.cameras)
