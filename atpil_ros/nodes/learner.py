@@ -41,7 +41,7 @@ class LearnerNode(AtpilNode):
         links: list[Callable[[], None]] = [selector.connect]
         if graph.WORLD in graph.node_names(settings):
             rigs["simulated"] = rigs["bags"] = world = WorldRig(self, selector)
-            links.append(world.connect)
+            links = [world.meet, *links, world.connect]
         if "live" in origins(settings):
             # Imported here because rosbags and OpenCV are slow to load.
             from atpil_ros.nodes.live_rig import LiveRig

@@ -47,9 +47,11 @@ class WorldRig(Rig):
         node.subscribe(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
         self.views = list(node.cameras)
 
+    def meet(self) -> None:
+        self._world.meet()
+
     def connect(self) -> None:
         """Wait until every link has been seen to work. Nothing that is sent later can be lost."""
-        self._world.meet()
         self._world.ask(hello=True)
         self._forget()
         self._listening = True

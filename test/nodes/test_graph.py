@@ -124,7 +124,7 @@ def test_a_node_explains_a_bad_parameter(start):
 def test_the_learner_names_the_node_that_is_missing(start):
     status, _, err = finish(start(graph.LEARNER, timeout=0.5))
     assert status == 1
-    assert "waited 0.5 s for the perspective_selector node" in err
+    assert "waited 0.5 s for the world node" in err
 
 
 def test_two_worlds_in_one_namespace_are_refused(start, observer):
