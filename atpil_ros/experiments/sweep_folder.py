@@ -10,7 +10,7 @@ from typing import Any
 from atpil_ros.errors import AtpilError
 from atpil_ros.experiments.grid import Job
 from atpil_ros.experiments.worker import Outcome
-from atpil_ros.runs.files import LOCK, write_whole
+from atpil_ros.runs.files import LOCK, PARTIAL, write_whole
 from atpil_ros.runs.folder import RunFolder
 
 FORMAT = 1
@@ -34,7 +34,7 @@ class SweepFolder:
     PLAN = "sweep.json"
 
     def plan(self, jobs: Sequence[Job]) -> None:
-        names = {entry.name for entry in self.path.iterdir()} - {LOCK}
+        names = {entry.name for entry in self.path.iterdir()} - {LOCK, PARTIAL}
         if names and self.PLAN not in names:
             raise AtpilError(
                 f"{self.path} holds something other than a sweep. Choose another name."

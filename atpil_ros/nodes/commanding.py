@@ -110,7 +110,7 @@ class CommandingNode(AtpilNode):
         heard = now - self._pace.delay(stamp, time.time_ns())
         for joint in news:
             gate.hear(self._labels[joint], heard)
-        gate.place(positions := state[self._joints])
+        gate.place(state[self._joints])
         if self._starting:
             self._starting = gate.arm(now) is not None
         due = bool(news) and self._pace.is_due(stamp)
@@ -119,7 +119,7 @@ class CommandingNode(AtpilNode):
         if due and gate.mode == "armed":
             action = self.act(state)
             if action is None:
-                gate.command(self.limits.rest(positions), now)
+                gate.rest(now)
             else:
                 gate.command(self.task.to_command(self.limits.command, state, action), now)
 

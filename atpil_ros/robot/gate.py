@@ -63,6 +63,11 @@ class Gate:
             self._sent, self._sent_at = self._limits.clamp(wanted, self._sent, seconds), now
             self._emit()
 
+    def rest(self, now: float) -> None:
+        """Command no motion. Following the measured position would let a loaded arm sink."""
+        holding = self._limits.command == "position"
+        self.command(self._sent if holding else self._limits.rest(self._positions), now)
+
     def watch(self, now: float) -> None:
         """Call this every period: nothing else notices that messages have stopped coming."""
         if self.mode == "stopped":

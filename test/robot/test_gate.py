@@ -101,6 +101,13 @@ def test_a_link_that_backs_up_makes_states_old_but_a_skewed_clock_does_not():
     assert pace.delay(4 * second, 10**18) == 0
 
 
+def test_a_resting_robot_is_not_followed_as_it_sags(real):
+    gate, sent = gate_at(real("position")[2])
+    gate.place(np.array([0.49, -0.26]))
+    gate.rest(0.02)
+    assert sent == [[0.5, -0.25]]
+
+
 def test_arming_is_refused_while_anything_is_wrong(real):
     gate, sent = gate_at(real("effort")[2], (1.6, 0), armed=False)
     assert gate.arm(0) == "joint 'joint0' is at 1.6, outside its range"
