@@ -33,6 +33,7 @@ class Observer:
         self.node = rclpy.create_node("observer", namespace=namespace, context=context)
         self.executor = SingleThreadedExecutor(context=context)
         self.executor.add_node(self.node)
+        self._clients = {}
 
     def until(self, done, seconds=90):
         deadline = time.monotonic() + seconds
@@ -46,12 +47,18 @@ class Observer:
         return received
 
     def call(self, kind, service, **fields):
-        client = self.node.create_client(kind, service)
-        self.until(client.service_is_ready)
-        future = client.call_async(kind.Request(**fields))
-        self.until(future.done, seconds=30)
-        self.node.destroy_client(client)
-        return future.result()
+        """Fast DDS drops a reply if the server has yet to discover the client, so ask again."""
+        if service not in self._clients:
+            self._clients[service] = self.node.create_client(kind, service)
+        client = self._clients[service]
+        for _ in range(8):
+            self.until(client.service_is_ready)
+            future, patience = client.call_async(kind.Request(**fields)), time.monotonic() + 10
+            while not future.done() and time.monotonic() < patience:
+                self.executor.spin_once(timeout_sec=0.02)
+            if future.done():
+                return future.result()
+        pytest.fail(f"{service} does not answer")
 
 
 @pytest.fixture

@@ -48,21 +48,26 @@ def test_a_node_that_stays_away_is_named_and_the_run_is_kept(start, tmp_path):
 
 
 def test_two_graphs_in_different_namespaces_do_not_mix(
-    spawn, quick, point_run, observer, namespace, tmp_path
+    spawn, quick, point_run, namespace, tmp_path
 ):
-    heard = observer.listen(DiagnosticArray, "/diagnostics", 100)
     command = ["-m", "atpil_ros", "train", "point_active"]
     command += [f"--set={key}={value}" for key, value in quick.items()]
     both = [
         spawn(*command, f"--seed={seed}", f"--out={seed}", f"--set=namespace={namespace}_{seed}")
         for seed in (0, 1)
     ]
-    observer.until(lambda: all(process.poll() is not None for process in both))
-    assert [process.returncode for process in both] == [0, 0]
+    assert [process.wait(90) for process in both] == [0, 0]
     same, other, alone = (
         (folder / RunFolder.POLICY).read_bytes()
         for folder in (tmp_path / "0", tmp_path / "1", point_run.path)
     )
     assert same == alone != other
-    names = {status.name for array in heard for status in array.status}
-    assert names >= {f"/{namespace}_{seed}/{node}" for seed in (0, 1) for node in NODES}
+
+
+def test_every_node_publishes_diagnostics(start, observer, namespace):
+    heard = observer.listen(DiagnosticArray, "/diagnostics", 100)
+    for name in NODES:
+        start(name, iterations=10_000)
+    wanted = {f"/{namespace}/{name}" for name in NODES}
+    observer.until(lambda: wanted <= {array.status[0].name for array in heard})
+    assert {array.status[0].level for array in heard} == {heard[0].status[0].OK}
