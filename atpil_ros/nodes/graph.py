@@ -48,7 +48,8 @@ def players(settings: Settings) -> list[str]:
 
 
 def deployment_names(settings: Settings) -> list[str]:
-    needed = {POLICY: True, LOOKOUT: settings.robot.look, ROBOT: not settings.robot.command_topic}
+    """Return the nodes that a deployment needs. It lasts as long as the last of them."""
+    needed = {LOOKOUT: settings.robot.look, POLICY: True, ROBOT: not settings.robot.command_topic}
     return [name for name in needed if needed[name]]
 
 

@@ -74,7 +74,7 @@ def record_live(settings: Settings, kind: str, count: int, path: Path) -> None:
 
 def host_deployment(settings: Settings, run: Path) -> dict[str, float]:
     """Return the simulated robot's score. On a real one, run until interrupted."""
-    *others, last = sorted(graph.deployment_names(settings), key=lambda name: name != graph.LOOKOUT)
+    *others, last = graph.deployment_names(settings)
     with _graph(graph.ros_arguments(settings, run=run), others):
         return dict(host([last]))
 

@@ -30,9 +30,12 @@ def save_grounding(grounding: Grounding, path: Path) -> None:
 
 
 def load_encoder(task: Task, path: Path, camera: str) -> tuple[Framing, Encoder]:
-    own = _tensors_of(path, camera)
-    left, top, right, bottom, pixels = own.pop(FRAMING).tolist()
-    state = {key: value for key, value in own.items() if not key.startswith(MODEL)}
+    return _encoder_of(task, _tensors_of(path, camera))
+
+
+def _encoder_of(task: Task, own: dict[str, torch.Tensor]) -> tuple[Framing, Encoder]:
+    left, top, right, bottom, pixels = own[FRAMING].tolist()
+    state = {key: value for key, value in own.items() if not key.startswith((MODEL, FRAMING))}
     framing = Framing(left, top, right, bottom, int(pixels))
     return framing, Encoder.restored(state, task.moving_landmarks)
 
@@ -42,8 +45,8 @@ def load_grounding(
 ) -> Grounding:
     views, framings = {}, {}
     for name in cameras:
-        framings[name], encoder = load_encoder(task, path, name)
         own = _tensors_of(path, name)
+        framings[name], encoder = _encoder_of(task, own)
         model = ViewModel(*(own[MODEL + field.name].numpy() for field in fields(ViewModel)))
         views[name] = GroundedView(name, encoder.to(device), model)
     return Grounding(views, framings, play_episodes)
