@@ -39,6 +39,7 @@ setup(
         "onnxruntime>=1.19,<2",
         "opencv-python-headless>=4.11,<6",
         "pillow>=10.1",
+        "platformdirs>=4",
         "pydantic>=2.7,<3",
         "rich>=13",
         "rosbags>=0.11.9,<0.12",

@@ -1,5 +1,6 @@
 """Turns config files and `KEY=VALUE` overrides into checked settings, and back."""
 
+import os
 import re
 import sysconfig
 from collections.abc import Iterator, Mapping, Sequence
@@ -18,11 +19,14 @@ from atpil_ros.settings.section import Section, is_import_path
 
 ALL_NODES, PARAMETERS = "/**", "ros__parameters"
 ANY_NAME = "NAME"
+TASK_CODE = ("task", "expert")
+CODE = (*TASK_CODE, "strategy", "discriminator")
+"""The settings that may name a user's own code."""
 
 
 def load_settings(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     """Read a built-in config by name or a file by path, and apply overrides with dotted keys."""
-    return make_settings(read_config(config) | flatten(overrides or {}))
+    return make_settings(read_config(config) | anchored(flatten(overrides or {}), Path()))
 
 
 def make_settings(values: Mapping[str, Any]) -> Settings:
@@ -61,16 +65,37 @@ def parse_overrides(assignments: Sequence[str], sign: str = "=") -> dict[str, An
     return overrides
 
 
-def dump_settings(settings: Settings) -> bytes:
-    """Return every value, as a config file."""
+def dump_settings(settings: Settings, everything: bool = True) -> bytes:
+    """Return a config file with every value, or with those that are not the defaults."""
     file = BytesIO()
-    YAML().dump({ALL_NODES: {PARAMETERS: settings.model_dump()}}, file)
+    values = settings.model_dump(exclude_defaults=not everything)
+    YAML().dump({ALL_NODES: {PARAMETERS: values}}, file)
     return file.getvalue()
 
 
-def import_paths(settings: Settings) -> list[str]:
-    """Return the user's own code that training would run."""
-    return [name for name in (settings.strategy, settings.discriminator) if is_import_path(name)]
+def import_paths(settings: Settings, keys: Sequence[str] = CODE) -> list[str]:
+    """Return the user's own code that these settings name."""
+    return [name for key in keys if is_import_path(name := getattr(settings, key))]
+
+
+def anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    """Give whole paths to the model, the expert and the modules that lie in this folder."""
+
+    def whole(path: str) -> Path:
+        return Path(os.path.normpath(folder.absolute() / Path(path).expanduser()))
+
+    found = dict(values)
+    for key in (*CODE, "model"):
+        if not isinstance(value := values.get(key), str) or not value:
+            continue
+        if key != "model" and is_import_path(value):
+            module, _, name = value.rpartition(":")
+            file = whole(module if module.endswith(".py") else f"{module}.py")
+            if module.endswith(".py") or file.is_file():
+                found[key] = f"{file}:{name}"
+        elif key in ("model", "expert"):
+            found[key] = str(whole(value))
+    return found
 
 
 def flatten(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
@@ -131,7 +156,7 @@ def read_config(config: str | Path) -> dict[str, Any]:
                     f"{path}: '{stray[0]}' would be ignored. "
                     f"Indent every setting under '{ALL_NODES}:' and '{PARAMETERS}:'."
                 )
-            return flatten(values)
+            return anchored(flatten(values), path.parent)
     raise AtpilError(
         f"{path} sets nothing. All nodes share one set of values, so a config begins with "
         f"'{ALL_NODES}:', then '{PARAMETERS}:' indented under it, then the settings under that."

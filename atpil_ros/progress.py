@@ -24,6 +24,11 @@ def silenced() -> Iterator[None]:
         _silent.reset(token)
 
 
+def say(lines: Iterable[str]) -> None:
+    if not _silent.get():
+        print(*lines, sep="\n", file=sys.stderr, flush=True)
+
+
 def track(items: Iterable[T], label: str, total: int | None = None) -> Iterator[T]:
     """Yield the items, and show how many of them are done. An iterator needs its total."""
     total = total or length_hint(items)

@@ -12,6 +12,22 @@ def log_det_gains(precision: np.ndarray, information: np.ndarray) -> np.ndarray:
     return np.linalg.slogdet(precision + information)[1] - np.linalg.slogdet(precision)[1]
 
 
+def with_pairs(information: np.ndarray) -> np.ndarray:
+    """Extend information about the landmarks to their products, as Theorem 2 demands.
+
+    For Gaussian landmarks, that about the products is the Kronecker square, so a product is known
+    only to a view that shows both its factors. The basis counts each product once.
+    """
+    first, second = np.triu_indices(len(information))
+    products = (
+        information[np.ix_(first, first)] * information[np.ix_(second, second)]
+        + information[np.ix_(first, second)] * information[np.ix_(second, first)]
+    )
+    norms = np.where(first == second, np.sqrt(2), 1)
+    beside = np.zeros((len(information), len(products)))
+    return np.block([[information, beside], [beside.T, products / np.outer(norms, norms)]])
+
+
 def variance_reductions(precision: np.ndarray, information: np.ndarray) -> np.ndarray:
     """Return what one more look through each perspective takes from trace V⁻¹ (appendix J).
 

@@ -18,6 +18,7 @@ COMPRESSED_IMAGE = "sensor_msgs/msg/CompressedImage"
 JOINT_STATE = "sensor_msgs/msg/JointState"
 POINT_STAMPED = "geometry_msgs/msg/PointStamped"
 POSE_STAMPED = "geometry_msgs/msg/PoseStamped"
+COMMAND = "std_msgs/msg/Float64MultiArray"
 CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE)
 PLACE_TYPES = (POINT_STAMPED, POSE_STAMPED)
 SENSOR_TYPES = (*CAMERA_TYPES, JOINT_STATE, *PLACE_TYPES)
@@ -78,6 +79,11 @@ def joint_state(
 ) -> Message:
     arrays = [np.ascontiguousarray(part, np.float64) for part in (positions, velocities, ())]
     return _serialize(_make(JOINT_STATE, _header(stamp, ""), list(names), *arrays))
+
+
+def command(values: ArrayLike) -> Message:
+    layout = _make("std_msgs/msg/MultiArrayLayout", [], 0)
+    return _serialize(_make(COMMAND, layout, np.ascontiguousarray(values, np.float64)))
 
 
 def point_stamped(xyz: ArrayLike, stamp: int, frame_id: str = "") -> Message:

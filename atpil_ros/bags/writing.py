@@ -12,6 +12,7 @@ from rosbags.rosbag2 import StoragePlugin, Writer
 
 from atpil_ros.bags.messages import (
     Message,
+    command,
     compressed_image,
     header,
     image,
@@ -22,7 +23,15 @@ from atpil_ros.bags.messages import (
 from atpil_ros.bags.storage import BagError
 from atpil_ros.interrupts import SIGNALS
 
-__all__ = ["BagWriter", "compressed_image", "header", "image", "joint_state", "point_stamped"]
+__all__ = [
+    "BagWriter",
+    "command",
+    "compressed_image",
+    "header",
+    "image",
+    "joint_state",
+    "point_stamped",
+]
 
 
 class BagWriter:

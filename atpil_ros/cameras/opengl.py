@@ -37,6 +37,8 @@ class OpenGLRenderer:
     def __init__(self, model: mujoco.MjModel, perspective: Perspective, height: int, width: int):
         self._model = model = copy.copy(model)
         model.vis.global_.offheight, model.vis.global_.offwidth = height, width
+        model.vis.global_.fovy = perspective.fovy or model.vis.global_.fovy
+        self._up = -perspective.axes()[:, 1]
         self._data = mujoco.MjData(model)
         self._camera = mujoco.MjvCamera()
         self._camera.azimuth, self._camera.elevation = perspective.azimuth, perspective.elevation
@@ -59,6 +61,8 @@ class OpenGLRenderer:
             mujoco.mjv_updateScene(
                 model, data, self._options, None, self._camera, everything, self._scene
             )
+            for eye in self._scene.camera:
+                eye.up = self._up
             mujoco.mjr_render(viewport, self._scene, self._context)
             mujoco.mjr_readPixels(frame, None, viewport, self._context)
         return np.ascontiguousarray(frames[:, ::-1])

@@ -1,4 +1,4 @@
-"""Where a ray meets each of MuJoCo's primitive shapes, compiled with Numba.
+"""Where a ray meets a triangle or one of MuJoCo's primitive shapes, compiled with Numba.
 
 Rays are o + t·d in the geom's own frame. Vectors are tuples, which Numba keeps in registers.
 """
@@ -6,11 +6,15 @@ Rays are o + t·d in the geom's own frame. Vectors are tuples, which Numba keeps
 import math
 
 import mujoco
+import numpy as np
 from numba import njit
 
 Vector = tuple[float, float, float]
 Hit = tuple[float, Vector]
 """The ray's t, infinite for a miss, and an outward normal of any length."""
+Facing = tuple[float, tuple[Vector, Vector, Vector], tuple[Vector, Vector, Vector]]
+"""A volume that is positive if the eye sees a triangle's front, the planes through the eye and its
+sides, and the x, y and z of its corners' normals."""
 
 PLANE = int(mujoco.mjtGeom.mjGEOM_PLANE)
 SPHERE = int(mujoco.mjtGeom.mjGEOM_SPHERE)
@@ -18,7 +22,8 @@ CAPSULE = int(mujoco.mjtGeom.mjGEOM_CAPSULE)
 ELLIPSOID = int(mujoco.mjtGeom.mjGEOM_ELLIPSOID)
 CYLINDER = int(mujoco.mjtGeom.mjGEOM_CYLINDER)
 BOX = int(mujoco.mjtGeom.mjGEOM_BOX)
-SHAPES = (PLANE, SPHERE, CAPSULE, ELLIPSOID, CYLINDER, BOX)
+MESH = int(mujoco.mjtGeom.mjGEOM_MESH)
+SHAPES = (PLANE, SPHERE, CAPSULE, ELLIPSOID, CYLINDER, BOX, MESH)
 MISS = (math.inf, (0.0, 0.0, 1.0))
 
 compiled = njit(cache=True, error_model="numpy", nogil=True)
@@ -97,6 +102,32 @@ def _plane(o: Vector, d: Vector, size: Vector) -> Hit:
     t = -o[2] / d[2]
     x, y, _ = _along(o, d, t)
     return MISS if 0 < size[0] < abs(x) or 0 < size[1] < abs(y) else (t, (0.0, 0.0, 1.0))
+
+
+@compiled
+def _cross(a: Vector, b: Vector) -> Vector:
+    return a[1] * b[2] - a[2] * b[1], a[2] * b[0] - a[0] * b[2], a[0] * b[1] - a[1] * b[0]
+
+
+@compiled
+def facing(rows: np.ndarray, o: Vector) -> Facing:
+    """Prepare a triangle, as three corners and then their normals, for rays from one eye."""
+    a = rows[0, 0] - o[0], rows[0, 1] - o[1], rows[0, 2] - o[2]
+    b = rows[1, 0] - o[0], rows[1, 1] - o[1], rows[1, 2] - o[2]
+    c = rows[2, 0] - o[0], rows[2, 1] - o[1], rows[2, 2] - o[2]
+    x = rows[3, 0], rows[4, 0], rows[5, 0]
+    y = rows[3, 1], rows[4, 1], rows[5, 1]
+    z = rows[3, 2], rows[4, 2], rows[5, 2]
+    return -dot(a, _cross(b, c)), (_cross(c, b), _cross(a, c), _cross(b, a)), (x, y, z)
+
+
+@compiled
+def triangle(prepared: Facing, d: Vector) -> Hit:
+    volume, planes, (x, y, z) = prepared
+    u, v, w = shares = dot(planes[0], d), dot(planes[1], d), dot(planes[2], d)
+    if min(u, v, w) < 0:
+        return MISS
+    return volume / (u + v + w), (dot(x, shares), dot(y, shares), dot(z, shares))
 
 
 @compiled

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from atpil_ros.cli.options import Commands, add_command, add_set
+from atpil_ros.cli.options import Commands, add_command, add_set, add_trust
 
 
 def register(commands: Commands) -> None:
@@ -17,6 +17,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("folder", metavar="RUN", type=Path, help="a finished run")
     parser.add_argument("--config", default="", help="a file with a real robot's topics and limits")
     add_set(parser)
+    add_trust(parser)
     parser.set_defaults(run=run)
 
 
@@ -28,6 +29,6 @@ def run(args: argparse.Namespace) -> None:
     from atpil_ros.runs.summary import describe_score
 
     folder = RunFolder(args.folder.absolute())
-    settings = deployment_settings(folder, args.config, parse_overrides(args.set))
+    settings = deployment_settings(folder, args.config, parse_overrides(args.set), args.trust)
     result = host_deployment(settings, folder.path)
     print(json.dumps(result) if args.json else describe_score(result))

@@ -4,7 +4,7 @@ import argparse
 import json
 from pathlib import Path
 
-from atpil_ros.cli.options import Commands, add_command
+from atpil_ros.cli.options import Commands, add_command, add_trust
 
 
 def register(commands: Commands) -> None:
@@ -15,6 +15,7 @@ def register(commands: Commands) -> None:
         "atpil export runs/first",
     )
     parser.add_argument("folder", metavar="RUN", type=Path, help="a finished run")
+    add_trust(parser)
     parser.set_defaults(run=run)
 
 
@@ -22,7 +23,7 @@ def run(args: argparse.Namespace) -> None:
     from atpil_ros.runs.export import export
     from atpil_ros.runs.folder import RunFolder
 
-    difference, path = export(RunFolder(args.folder)), args.folder / RunFolder.ONNX
+    difference, path = export(RunFolder(args.folder), args.trust), args.folder / RunFolder.ONNX
     if args.json:
         print(json.dumps({"model": str(path), "largest_difference": difference}))
     else:

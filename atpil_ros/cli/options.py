@@ -45,6 +45,16 @@ def add_set(parser: argparse.ArgumentParser) -> None:
     )
 
 
+def add_trust(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--trust",
+        action="append",
+        default=[],
+        metavar="MODULE:NAME",
+        help="let a stranger's run execute this code that its config names; may be repeated",
+    )
+
+
 def settings_from(args: argparse.Namespace, **flags: str | None) -> "Settings":
     """Load what `add_config` parsed. A flag that was given overrides the setting of its name."""
     from atpil_ros.config import load_settings, parse_overrides

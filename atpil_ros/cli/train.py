@@ -5,7 +5,7 @@ import json
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from atpil_ros.cli.options import Commands, add_command, add_config, settings_from
+from atpil_ros.cli.options import Commands, add_command, add_config, add_trust, settings_from
 from atpil_ros.errors import AtpilError
 
 if TYPE_CHECKING:
@@ -26,13 +26,7 @@ def register(commands: Commands) -> None:
     parser.add_argument("--demos", metavar="BAGS", help="take the demonstrations from rosbags")
     parser.add_argument("--play", metavar="BAGS", help="take the robot's play from rosbags")
     parser.add_argument("--resume", metavar="RUN", help="go on with a run, in place of CONFIG")
-    parser.add_argument(
-        "--trust",
-        action="append",
-        default=[],
-        metavar="MODULE:CLASS",
-        help="let --resume run this code that the run's config names; may be repeated",
-    )
+    add_trust(parser)
     parser.set_defaults(run=run)
 
 

@@ -37,8 +37,9 @@ def draw_curves(cells: Mapping[str, CellResults], title: str) -> bytes | None:
             ("expert_return", "expert", "--"),
             ("still_return", "still", ":"),
         ):
-            level = float(np.mean([point[key] for point in firsts]))
-            lines[label] = panel.axhline(level, color="black", linestyle=dashes, linewidth=1)
+            if levels := [point[key] for point in firsts if point[key] is not None]:
+                level = float(np.mean(levels))
+                lines[label] = panel.axhline(level, color="black", linestyle=dashes, linewidth=1)
         panel.set(xlabel=name)
         if max(ends) > 5 * min(ends):
             panel.set_xscale("log")

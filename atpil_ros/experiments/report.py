@@ -16,6 +16,7 @@ from atpil_ros.experiments.statistics import CellResults
 from atpil_ros.experiments.sweep_folder import Cell, SweepFolder
 from atpil_ros.experiments.views import camera_strips
 from atpil_ros.runs.folder import RunFolder
+from atpil_ros.runs.summary import describe_blind_spots, describe_model
 
 PAGE = "report.html"
 MOST_LINES = 10
@@ -61,10 +62,10 @@ def _figures(results: list[CellResults]) -> dict[str, bytes]:
         if result.cell.runs:
             settings = result.cell.runs[0].settings()
             rig = "own" if settings.cameras or settings.demos else settings.scenario
-            groups[f"{settings.task}-{rig}"].append(result)
+            groups[f"{settings.task_name}-{rig}"].append(result)
     figures = {}
     for name, group in groups.items():
-        best = sorted(group, key=lambda result: -result.figures["score"])[:MOST_LINES]
+        best = sorted(group, key=lambda result: -result.figures.get("return", 0))[:MOST_LINES]
         cells = dict(zip(text.short_labels(best), best, strict=True))
         title = name.replace("-", ", ")
         if curves := draw_curves(cells, title):
@@ -76,7 +77,10 @@ def _figures(results: list[CellResults]) -> dict[str, bytes]:
 def _run_details(run: RunFolder) -> dict[str, Any]:
     video = run.path / run.VIDEO
     return {
-        "summary": run.summary(),
+        "summary": (summary := run.summary()),
+        "findings": [*describe_blind_spots(summary), *describe_model(summary["model_errors"])]
+        if summary["play_episodes"] and "blind" in summary
+        else [],
         "settings": flatten(run.settings().model_dump(exclude_defaults=True)),
         "strips": camera_strips(run),
         "video": video.read_bytes() if video.exists() else b"",

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import trim_mean
 
 from atpil_ros.experiments.sweep_folder import Cell
+from atpil_ros.settings import TASKS
 
 RESAMPLES = 50_000
 LEAST_RETURN = -300.0
@@ -35,9 +36,13 @@ def _resample_weights(runs: int) -> tuple[np.ndarray, np.ndarray]:
     return weights, counts
 
 
-def capped(result: dict[str, Any]) -> tuple[float, float]:
-    """Return an evaluation's return, capped as in the paper, and the score of that."""
-    value, still = max(result["return"], LEAST_RETURN), result["still_return"]
+def capped(result: dict[str, Any], least: float = LEAST_RETURN) -> tuple[float, ...]:
+    """Return an evaluation's return, capped as in the paper, and its score, if it has them."""
+    if result["return"] is None:
+        return ()
+    value, still = max(result["return"], least), result["still_return"]
+    if result["score"] is None:
+        return (value,)
     return value, (value - still) / (result["expert_return"] - still)
 
 
@@ -58,13 +63,12 @@ class CellResults:
         figures = {"finished": len(cell.runs), "failed": cell.failures, "waiting": cell.waiting}
         if not cell.runs:
             return figures
-        returns, scores = iqm_with_interval(np.array(list(map(capped, self.summaries)))).T.tolist()
+        known = zip(*(capped(summary, self._least) for summary in self.summaries), strict=False)
+        for name, values in zip(("return", "score"), known, strict=False):
+            middle, *interval = iqm_with_interval(np.array(values)[:, None])[:, 0].tolist()
+            figures |= {name: middle, f"{name}_interval": interval}
         return figures | {
-            "score": scores[0],
-            "score_interval": scores[1:],
             "scores": [summary["score"] for summary in self.summaries],
-            "return": returns[0],
-            "return_interval": returns[1:],
             "seconds": float(np.median([summary["seconds"] for summary in self.summaries])),
             "demo_shares": self._shares("demos_by_view"),
             "reward_shares": self._shares("rewards_by_view"),
@@ -72,7 +76,7 @@ class CellResults:
 
     @cached_property
     def curves(self) -> list[list[dict[str, float]]]:
-        return [curve for run in self.cell.runs if (curve := run.curve())]
+        return [curve for run in self.cell.runs if (curve := run.curve()) and capped(curve[0])]
 
     def curve(self, against: str) -> tuple[np.ndarray, np.ndarray] | None:
         """Return places on the axis `demos` or `seconds`, and the return's IQM and interval there.
@@ -85,10 +89,16 @@ class CellResults:
         first, last = max(own[0] for own in spent), max(own[-1] for own in spent)
         places = np.linspace(first, last, len(np.unique(spent[0])))
         returns = [
-            np.array([capped(point)[0] for point in curve])[own.searchsorted(places + 1e-6) - 1]
+            np.array([capped(point, self._least)[0] for point in curve])[
+                own.searchsorted(places + 1e-6) - 1
+            ]
             for curve, own in zip(curves, spent, strict=True)
         ]
         return places, iqm_with_interval(np.array(returns))
+
+    @cached_property
+    def _least(self) -> float:
+        return LEAST_RETURN if self.cell.runs[0].settings().task in TASKS else -np.inf
 
     def _shares(self, key: str) -> dict[str, float]:
         counts: Counter[str] = Counter()

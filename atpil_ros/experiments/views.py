@@ -10,15 +10,20 @@ from atpil_ros.rigs.cameras import origins, rig_cameras
 from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.runs.folder import RunFolder
 from atpil_ros.runs.journal import first_take
+from atpil_ros.settings import TASKS
 from atpil_ros.tasks import task_of
 
 FRAMES = 4
 
 
 def camera_strips(run: RunFolder) -> dict[str, bytes]:
-    """Film a simulated expert anew. For real cameras, show the first play that the run kept."""
+    """Film a simulated expert anew. For real cameras or a task of the user's, show kept play."""
     settings = run.settings()
-    if origins(settings) == {"simulated"}:
+    if (
+        origins(settings) == {"simulated"}
+        and settings.task in TASKS
+        and not settings.expert + settings.model
+    ):
         task = task_of(settings)
         rig = SimulatedRig(task, settings, rig_cameras(task, settings))
         take = next(rig.record("demonstration", dict.fromkeys(rig.views, Framing()), 1))

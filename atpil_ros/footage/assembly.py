@@ -1,18 +1,18 @@
 """Turns a rig's messages into takes, wherever the messages come from."""
 
 import logging
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, warn_once
 from atpil_ros.footage.joints import JointReader
 from atpil_ros.footage.matching import Matcher, Sample
 from atpil_ros.footage.take import SECOND, Take, Track, stamp_of
 from atpil_ros.tasks.task import Task
 
-JOINTS = "the joint state topic"
+JOINTS, COMMANDS = "the joint state topic", "the command topic"
 
 
 class Assembler:
@@ -24,6 +24,9 @@ class Assembler:
         self._matcher = Matcher(kind, clock)
         self.joints = JointReader(task.joints, task.fixed)
         self._slow: set[str] = set()
+        self._clock_offset: int | None = None
+        """From the receive time of the latest joint state to its stamp, if it had one."""
+        self._commanded = False
         self.episodes = 0
         """How many have ended, usable or not."""
 
@@ -37,12 +40,27 @@ class Assembler:
         if (positions := self.joints.read(message)) is not None:
             sample = Sample(received, stamp_of(message.header), lambda: positions)
             self._matcher.add(JOINTS, sample, wanted=True)
+            self._clock_offset = sample.stamp - received if sample.stamp else None
+
+    def add_command(self, joints: Sequence[str], message: Any, received: int) -> None:
+        """Take a command for these joints. It has no stamp, so it borrows the robot's clock."""
+        names, values = joints or self._task.actuated, np.array(message.data)
+        if sorted(names) != sorted(self._task.actuated) or len(values) != len(names):
+            warn_once(
+                f"commands with {len(values)} numbers for the joints {list(names)} are ignored: "
+                f"the task drives {list(self._task.actuated)}. Check robot.joints."
+            )
+        elif np.isfinite(values).all():
+            values = values[[names.index(joint) for joint in self._task.actuated]]
+            stamp = 0 if self._clock_offset is None else received + self._clock_offset
+            self._matcher.add(COMMANDS, Sample(received, stamp, lambda: values), wanted=True)
+            self._commanded = True
 
     def ready(self, now: float) -> Iterator[Take]:
         """Yield the takes that are complete by this receive time."""
         while self._matcher.has_ended():
             topics = [*map(_label, self._views), *[JOINTS] * (self._kind == "play")]
-            if (episode := self._matcher.pop(now, topics)) is None:
+            if (episode := self._matcher.pop(now, topics, [COMMANDS] * self._commanded)) is None:
                 return
             self.episodes += 1
             yield from self._takes(*episode)
@@ -62,7 +80,9 @@ class Assembler:
             if JOINTS not in tracks:
                 raise AtpilError(self.joints.missing(self._task.joints[0]))
             robot = self.joints.complete(tracks[JOINTS].between(0, duration))
-            yield from Take(duration, clips, robot).pieces(self._task.duration)
+            yield from Take(duration, clips, robot, None, tracks.get(COMMANDS)).pieces(
+                self._task.duration
+            )
 
     def _check_rate(self, view: str, clip: Track) -> None:
         """Warn of a camera that has less than one frame for each pair of observations."""

@@ -71,8 +71,13 @@ class Matcher:
     def has_ended(self) -> bool:
         return bool(self._episodes and self._episodes[0].end)
 
-    def pop(self, now: float, topics: Collection[str]) -> tuple[int, dict[str, Track]] | None:
-        """Return the oldest episode's duration and tracks, once all of it can have arrived."""
+    def pop(
+        self, now: float, topics: Collection[str], extras: Collection[str] = ()
+    ) -> tuple[int, dict[str, Track]] | None:
+        """Return the oldest episode's duration and tracks, once all of it can have arrived.
+
+        Extras come along, but are not waited for.
+        """
         if not self._episodes or (end := self._episodes[0].end) is None:
             return None
         streams = {topic: self._episodes[0].samples[topic] for topic in topics}
@@ -81,6 +86,7 @@ class Matcher:
         )
         if not passed and now <= end.received + HOLD:
             return None
+        streams |= {topic: self._episodes[0].samples[topic] for topic in extras}
         return _line_up(self._episodes.popleft().start, end, streams, self._clock)
 
 

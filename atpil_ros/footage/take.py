@@ -78,6 +78,8 @@ class Take:
     """The robot's own states, or at least its joint positions. Never there in a demonstration."""
     actions: np.ndarray | None = None
     """(step, action), if the learner drove the robot."""
+    commands: Track | None = None
+    """Otherwise what its controller was sent, if that is known, in the task's order of joints."""
 
     def pieces(self, length: int) -> Iterator["Take"]:
         """Cut long play into takes of about this length."""
@@ -90,4 +92,6 @@ class Take:
             }
             robot = self.robot.between(start, end).shifted(-start)
             if len(robot) > 1:
-                yield Take(end - start, {v: c for v, c in clips.items() if len(c) > 1}, robot)
+                clips = {view: clip for view, clip in clips.items() if len(clip) > 1}
+                sent = self.commands and self.commands.between(start + EARLIEST_LAG, end)
+                yield Take(end - start, clips, robot, None, sent.shifted(-start) if sent else None)

@@ -132,6 +132,10 @@ class Discriminator(ABC):
     def rewards(self, learner: Episodes, view: str) -> np.ndarray:
         """Return -log D for each step, (episode, horizon). D is the probability of *learner*."""
 
+    def match(self, learner: Episodes, still: Episodes) -> dict[str, float]:
+        """Place unfilmed episodes between standing still, 0, and the expert, 1, in each view."""
+        return {}
+
     @abstractmethod
     def state_dict(self) -> State:
         """Return all that it has learnt and kept."""

@@ -9,6 +9,7 @@ import torch
 
 from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.take import Take
 from atpil_ros.learning.features import feature_expectation
 from atpil_ros.learning.interfaces import (
     Discriminator,
@@ -22,7 +23,10 @@ from atpil_ros.learning.interfaces import (
 from atpil_ros.learning.ppo import PPO
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
-from atpil_ros.tasks.task import Task
+from atpil_ros.tasks.motion import Deviation
+from atpil_ros.tasks.task import Actor, Task
+
+MATCH_EPISODES = 100
 
 
 class Learner:
@@ -60,24 +64,42 @@ class Learner:
         figures: dict[str, float] = {}
         if discriminator.needs_frames:
             for view, count in (self.demos_by_view - before or self._revision()).items():
-                (batch,) = self._film({view: np.ones(count)})[1].values()
+                (batch,) = self._film({view: np.ones(count)}, self.ppo.explorer(count))[1].values()
                 figures |= discriminator.update(batch)
-                self._report_resemblance(view, discriminator.rewards(batch, view))
+                if "resemblance" in self._strategy.needs:
+                    self._report_resemblance(view, discriminator.rewards(batch, view))
 
         rounds = settings.ppo.rounds
         for done in range(iteration * rounds, (iteration + 1) * rounds):
             weights = self._reward_weights(settings.ppo.episodes)
+            explorer = self.ppo.explorer(settings.ppo.episodes)
             if discriminator.needs_frames:
-                episodes, filmed = self._film(weights)
+                episodes, filmed = self._film(weights, explorer)
             else:
-                episodes, filmed = self._imagine(settings.ppo.episodes), {}
+                episodes, filmed = self._imagine(settings.ppo.episodes, explorer), {}
                 figures |= discriminator.update(episodes)
             rewards = self._rewards(episodes, filmed, weights)
             figures["reward"] = float(rewards.mean())
             progress = done / (settings.iterations * rounds)
-            figures |= self.ppo.update(episodes.states, episodes.actions, rewards, progress)
+            figures |= self.ppo.update(explorer, episodes, rewards, progress)
             _check_finite(figures, iteration)
         return figures
+
+    def regard(self, discriminator: Discriminator, demonstrations: Sequence[Take]) -> None:
+        """Go on with a new discriminator, which is shown all that was watched so far."""
+        self._discriminator = discriminator
+        for view, seen in _by_view(demonstrations).items():
+            discriminator.watch(view, seen)
+
+    def match(self) -> dict[str, float]:
+        """Say how alike the policy and the expert look in each view: 0 still, and 1 the same."""
+        task = self._task
+        starts = task.start(MATCH_EPISODES, stream(self._settings.seed, "match"))
+        learner, still = (
+            Episodes(*task.roll_out(starts, task.follow(behaviour)))
+            for behaviour in (self.ppo.policy(), task.still)
+        )
+        return self._discriminator.match(learner, still)
 
     def state_dict(self) -> State:
         return {
@@ -121,8 +143,7 @@ class Learner:
             return
         takes = list(self._rig.record("demonstration", self._framed(views), count))
         # Those that a resumed run has on disk count, even if another view would be chosen now.
-        for view in dict.fromkeys(view for take in takes for view in take.clips):
-            seen = [take for take in takes if view in take.clips]
+        for view, seen in _by_view(takes).items():
             self._discriminator.watch(view, seen)
             self.demos_by_view[view] += len(seen)
             if not self._discriminator.needs_frames:
@@ -143,17 +164,20 @@ class Learner:
         chosen = np.array([self._choose("reward") for _ in range(count)])
         return {view: chosen == view for view in dict.fromkeys(chosen.tolist())}
 
-    def _imagine(self, count: int) -> Episodes:
-        actor = self.ppo.explorer(count)
-        return Episodes(*self._task.roll_out(self._task.start(count, self._rng), actor))
+    def _imagine(self, count: int, actor: Actor) -> Episodes:
+        starts = self._task.start(count, self._rng)
+        deviation = Deviation.drawn(self._settings.randomise, count, self._rng)
+        return Episodes(*self._task.rough.roll_out(starts, actor, deviation))
 
-    def _film(self, weights: Mapping[str, np.ndarray]) -> tuple[Episodes, dict[str, Episodes]]:
+    def _film(
+        self, weights: Mapping[str, np.ndarray], actor: Actor
+    ) -> tuple[Episodes, dict[str, Episodes]]:
         """Run the policy in front of the cameras. Return all episodes, and those of each view."""
         framings = [
             self._framed(view for view, share in zip(weights, shares, strict=True) if share)
             for shares in zip(*weights.values(), strict=True)
         ]
-        takes = self._rig.practise(framings, self.ppo.explorer(len(framings)))
+        takes = self._rig.practise(framings, actor)
         states = np.array([take.robot.values for take in takes if take.robot])
         actions = np.array([take.actions for take in takes])
         filmed, times = {}, self._task.times
@@ -191,6 +215,11 @@ class Learner:
 
     def _framed(self, views: Iterable[str]) -> dict[str, Framing]:
         return {view: self._framings.get(view, Framing()) for view in views}
+
+
+def _by_view(takes: Sequence[Take]) -> dict[str, list[Take]]:
+    views = dict.fromkeys(view for take in takes for view in take.clips)
+    return {view: [take for take in takes if view in take.clips] for view in views}
 
 
 def _check_finite(figures: Mapping[str, float], iteration: int) -> None:

@@ -4,11 +4,11 @@ import numpy as np
 import torch
 from torch import Tensor, nn
 
-from atpil_ros.learning.interfaces import State
-from atpil_ros.learning.networks import Tanh, descend, mlp, restore, tensor
+from atpil_ros.learning.interfaces import Episodes, State
+from atpil_ros.learning.networks import Adam, Tanh, mlp, tensor
 from atpil_ros.policy import Policy
 from atpil_ros.settings.learning import PpoSettings
-from atpil_ros.tasks.task import Actor, Task, over_time
+from atpil_ros.tasks.task import Task, over_time
 
 SCALING_EPISODES = 64
 
@@ -21,6 +21,18 @@ def advantages(rewards: Tensor, values: Tensor, discount: float, gae_lambda: flo
     return errors @ weights
 
 
+class Explorer:
+    """An actor that adds noise (episode, step, action) to a policy, and keeps what it saw."""
+
+    def __init__(self, task: Task, policy: Policy, noise: np.ndarray):
+        self._task, self._policy, self._noise = task, policy, noise
+        self.observations = np.zeros((*noise.shape[:2], task.observation_size))
+
+    def __call__(self, states: np.ndarray, episodes: slice, step: int) -> np.ndarray:
+        self.observations[episodes, step] = seen = self._task.observe(states)
+        return self._policy.unclipped(seen) + self._noise[episodes, step]
+
+
 class PPO:
     """A Gaussian policy, and a value function that is also told the time."""
 
@@ -28,15 +40,16 @@ class PPO:
         self._task, self._settings, self._rng = task, settings, rng
         self._mean = mlp([task.observation_size, *settings.hidden, task.action_size], Tanh)
         self._value = mlp([task.observation_size + 1, *settings.hidden, 1], Tanh)
-        self._scale = task.action_scale if settings.scale_actions else 1.0
+        self._scale = np.full(task.action_size, task.action_scale if settings.scale_actions else 1)
         log_std = settings.log_std + np.log(task.action_scale / self._scale)
-        self._log_std = nn.Parameter(torch.full((task.action_size,), log_std))
+        self._log_std = nn.Parameter(tensor(log_std))
         with torch.no_grad():
             for parameter in self._mean[-1].parameters():
                 parameter.mul_(0.01)
         self._networks = nn.ParameterList([self._mean, self._value, self._log_std])
-        groups = [[*self._mean.parameters(), self._log_std], [*self._value.parameters()]]
-        self._optimiser = torch.optim.Adam([{"params": group} for group in groups], fused=True)
+        own = [*self._mean.parameters(), self._log_std]
+        self._optimiser = Adam([*own, *self._value.parameters()])
+        self._parts = slice(len(own)), slice(len(own), None)
         self._centre, self._spread = self._observation_scale()
 
     def policy(self) -> Policy:
@@ -50,31 +63,26 @@ class PPO:
         weight, bias = layers[0]
         layers[0] = weight / self._spread, bias - weight @ (self._centre / self._spread)
         weight, bias = layers[-1]
-        layers[-1] = weight * self._scale, bias * self._scale
+        layers[-1] = weight * self._scale[:, None], bias * self._scale
         return Policy(layers, np.full(task.action_size, task.action_limit))
 
-    def explorer(self, count: int) -> Actor:
+    def explorer(self, count: int) -> Explorer:
         """Return an actor that samples from the policy for `count` episodes."""
-        task, policy = self._task, self.policy()
-        noise = self._rng.standard_normal((count, task.horizon, task.action_size))
+        noise = self._rng.standard_normal((count, self._task.horizon, self._task.action_size))
         noise *= self._scale * self._log_std.detach().exp().numpy()
-        return lambda states, episodes, step: (
-            policy.unclipped(task.observe(states)) + noise[episodes, step]
-        )
+        return Explorer(self._task, self.policy(), noise)
 
     def update(
-        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray, progress: float
+        self, explorer: Explorer, episodes: Episodes, rewards: np.ndarray, progress: float
     ) -> dict[str, float]:
         """Improve the policy from the explorer's episodes, `progress` (0 to 1) into training."""
         settings = self._settings
-        rates = settings.learning_rate, settings.value_learning_rate
-        for group, rate in zip(self._optimiser.param_groups, rates, strict=True):
-            group["lr"] = rate * (1 - progress * settings.anneal)
-
-        columns = self._samples(states, actions, rewards)
+        (acting, valuing), slowed = self._parts, 1 - progress * settings.anneal
+        columns = self._samples(explorer.observations, episodes, rewards)
         batches = max(1, round(rewards.size / settings.batch_size))
+        batches = min(batches, count := len(columns[0]))
         for _ in range(settings.epochs):
-            order = torch.as_tensor(self._rng.permutation(rewards.size))
+            order = torch.as_tensor(self._rng.permutation(count))
             shuffled = (column[order].tensor_split(batches) for column in columns)
             for inputs, taken, before, advantage, target in zip(*shuffled, strict=True):
                 ratio = (self._log_probability(inputs, taken) - before).exp()
@@ -82,8 +90,9 @@ class PPO:
                 gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
                 if settings.entropy:
                     gain = gain + settings.entropy * self._log_std.sum()
+                self._optimiser.descend(-gain, slowed * settings.learning_rate, acting)
                 value_loss = nn.functional.mse_loss(self._value(inputs), target)
-                descend(self._optimiser, value_loss - gain)
+                self._optimiser.descend(value_loss, slowed * settings.value_learning_rate, valuing)
         return {
             "value_loss": value_loss.item(),
             "log_std": self._log_std.mean().item(),
@@ -99,28 +108,31 @@ class PPO:
 
     def load_state_dict(self, state: State) -> None:
         self._networks.load_state_dict(state["networks"])
-        restore(self._optimiser, state["optimiser"])
+        self._optimiser.load_state_dict(state["optimiser"])
         self._centre, self._spread = state["scale"]
 
     @torch.no_grad()
     def _samples(
-        self, states: np.ndarray, actions: np.ndarray, rewards: np.ndarray
+        self, observations: np.ndarray, episodes: Episodes, rewards: np.ndarray
     ) -> list[Tensor]:
         """Return every step's input, action, log probability, advantage and value target."""
         task, settings = self._task, self._settings
-        observations = (over_time(task.observe, states[:, :-1]) - self._centre) / self._spread
-        clock = torch.linspace(-1, 1, task.horizon).expand(len(states), -1)
+        observations = (observations - self._centre) / self._spread
+        clock = torch.linspace(-1, 1, task.horizon).expand(len(rewards), -1)
         inputs = torch.cat([tensor(observations), clock[..., None]], dim=-1)
-        taken = tensor(actions / self._scale)
+        taken = tensor(episodes.actions / self._scale)
         values = self._value(inputs)[..., 0]
-        # Standardised, and a tenth of that so that values stay near 1. As episodes never end
-        # early, neither changes which policy is best.
+        # Standardised, and a tenth of that so that values stay near 1. As all episodes are
+        # equally long, neither changes which policy is best.
         scaled = tensor(0.1 * (rewards - rewards.mean()) / (rewards.std() + 1e-8))
-        advantage = advantages(scaled, values, settings.discount, settings.gae_lambda)
-        targets = (advantage + values)[..., None]
+        going = torch.as_tensor(task.going(episodes.states))
+        if not going.all():
+            # No action matters after the end, so what is still to come there is known.
+            values = values.where(going, advantages(scaled, 0 * values, settings.discount, 1))
+        advantage = advantages(scaled, values, settings.discount, settings.gae_lambda)[going]
+        inputs, taken, targets = inputs[going], taken[going], (advantage + values[going])[:, None]
         advantage = (advantage - advantage.mean()) / (advantage.std() + 1e-8)
-        columns = inputs, taken, self._log_probability(inputs, taken), advantage, targets
-        return [column.flatten(0, 1) for column in columns]
+        return [inputs, taken, self._log_probability(inputs, taken), advantage, targets]
 
     def _log_probability(self, inputs: Tensor, actions: Tensor) -> Tensor:
         """Return the actions' log density, up to a constant."""
@@ -132,12 +144,6 @@ class PPO:
         task = self._task
         if not self._settings.scale_observations:
             return np.zeros(task.observation_size), np.ones(task.observation_size)
-        pushes = self._rng.normal(
-            0, 0.3 * task.action_scale, (3, SCALING_EPISODES, task.action_size)
-        )
-        states, _ = task.roll_out(
-            task.start(SCALING_EPISODES, self._rng),
-            lambda _states, _episodes, step: pushes[len(pushes) * step // task.horizon],
-        )
-        observations = over_time(task.observe, states)
-        return observations.mean(axis=(0, 1)), observations.std(axis=(0, 1)) + 1e-6
+        observations = over_time(task.observe, task.wander(SCALING_EPISODES, self._rng))
+        spread = observations.std(axis=(0, 1))
+        return observations.mean(axis=(0, 1)), np.where(spread > 1e-6, spread, 1)

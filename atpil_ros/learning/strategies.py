@@ -4,12 +4,16 @@ import math
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.linalg import block_diag
 
 from atpil_ros.learning.interfaces import Feedback, Purpose, Strategy
 from atpil_ros.plugins import load_class
 from atpil_ros.seeding import stream
-from atpil_ros.selection import correlations, inverse_similarity_probabilities, log_det_gains
+from atpil_ros.selection import (
+    correlations,
+    inverse_similarity_probabilities,
+    log_det_gains,
+    with_pairs,
+)
 from atpil_ros.settings import Settings
 
 PRIOR = 1.0
@@ -111,21 +115,6 @@ class Information(Strategy):
         self.memory["watched"][view] += feedback.demonstrations
         if feedback.information is not None:
             self.memory["information"][view] = with_pairs(feedback.information)
-
-
-def with_pairs(information: np.ndarray) -> np.ndarray:
-    """Extend information about the landmarks to their products, as Theorem 2 demands.
-
-    For Gaussian landmarks, that about the products is the Kronecker square, so a product is known
-    only to a view that shows both its factors. The basis counts each product once.
-    """
-    first, second = np.triu_indices(len(information))
-    products = (
-        information[np.ix_(first, first)] * information[np.ix_(second, second)]
-        + information[np.ix_(first, second)] * information[np.ix_(second, first)]
-    )
-    norms = np.where(first == second, np.sqrt(2), 1)
-    return block_diag(information, products / np.outer(norms, norms))
 
 
 STRATEGIES: dict[str, type[Strategy]] = {

@@ -14,12 +14,15 @@ from atpil_ros.settings import Settings
 
 WORLD, SELECTOR, LEARNER = "world", "perspective_selector", "learner"
 PLAYER, POLICY, LOOKOUT, ROBOT = "player", "policy", "lookout", "simulated_robot"
+TRIAL = "trial"
+"""The policy node, with episodes and a score. Only `atpil eval` hosts it."""
 NODES = {
     WORLD: "atpil_ros.nodes.world:WorldNode",
     SELECTOR: "atpil_ros.nodes.selector:SelectorNode",
     LEARNER: "atpil_ros.nodes.learner:LearnerNode",
     PLAYER: "atpil_ros.nodes.player:PlayerNode",
     POLICY: "atpil_ros.nodes.policy:PolicyNode",
+    TRIAL: "atpil_ros.nodes.trial:TrialNode",
     LOOKOUT: "atpil_ros.nodes.lookout:LookoutNode",
     ROBOT: "atpil_ros.nodes.robot:RobotNode",
 }

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.nodes import graph
 from atpil_ros.settings import Settings
+from atpil_ros.tasks import task_of
 
 if TYPE_CHECKING:
     from rclpy.node import Node
@@ -72,9 +73,12 @@ def record_live(settings: Settings, kind: str, count: int, path: Path) -> None:
             node.record(count, path)
 
 
-def host_deployment(settings: Settings, run: Path) -> dict[str, float]:
-    """Return the simulated robot's score. On a real one, run until interrupted."""
+def host_deployment(settings: Settings, run: Path, scored: bool = False) -> dict[str, Any]:
+    """Return the robot's score. On a real one that is not scored, run until interrupted."""
     *others, last = graph.deployment_names(settings)
+    if scored and not task_of(settings).has_reward:
+        raise AtpilError("the task has no reward, so its episodes cannot be scored.")
+    last = graph.TRIAL if scored and last == graph.POLICY else last
     with _graph(graph.ros_arguments(settings, run=run), others):
         return dict(host([last]))
 

@@ -22,13 +22,13 @@ from atpil_ros.runs.folder import RunFolder, new_run_path
 from atpil_ros.tasks import task_of
 
 SETTINGS = {key: field.description for key, field in fields() if ANY_NAME not in key}
+TRUST = {"trust": "The code that a stranger's run may import, with commas between."}
 TRAINING = {
     "config": "A name or a path.",
     "out": "A new folder for the run.",
     "resume": "In place of both, the folder of a run to go on with.",
-    "trust": "The code that a resumed run may import, as module:Class, with commas between.",
-}
-DEPLOYMENT = RUN | {"config": "A file with a real robot's topics and limits."}
+} | TRUST
+DEPLOYMENT = RUN | {"config": "A file with a real robot's topics and limits."} | TRUST
 MOST_RESPAWNS = 20
 
 Nodes = Callable[[dict[str, str], dict[str, Any]], list[Node]]
@@ -89,7 +89,7 @@ def _deployment_nodes(given: dict[str, str], overrides: dict[str, Any]) -> list[
     if not given["run"]:
         raise AtpilError("name the run to deploy, as run:=FOLDER.")
     run = RunFolder(Path(given["run"]).expanduser().absolute())
-    settings = deployment_settings(run, given["config"], overrides)
+    settings = deployment_settings(run, given["config"], overrides, given["trust"].split(","))
     arguments = graph.ros_arguments(settings, run=run.path)
     return [
         _node(name, arguments, on_exit=_ending(name, partial(eq, name, graph.ROBOT)))

@@ -29,7 +29,7 @@ class LearnerNode(AtpilNode):
 
     def __init__(self) -> None:
         super().__init__(graph.LEARNER)
-        check_method(self.settings)
+        check_method(self.task, self.settings)
         self._resumed = self.get_parameter("resume").value
         out = self._resumed or new_run_path(self.settings, self.get_parameter("out").value)
         self._folder = RunFolder(Path(out))

@@ -12,7 +12,7 @@ import numpy as np
 from sensor_msgs.msg import Image
 from std_msgs.msg import Header
 
-from atpil_ros.bags.messages import HEADER, IMAGE, JOINT_STATE, PLACE_TYPES
+from atpil_ros.bags.messages import COMMAND, HEADER, IMAGE, JOINT_STATE, PLACE_TYPES
 from atpil_ros.errors import CameraLost, warn_once
 from atpil_ros.footage.assembly import Assembler
 from atpil_ros.footage.framing import Framing
@@ -96,6 +96,8 @@ class LiveRig(Rig):
             followers.append(
                 Follower(node, settings.joint_states_topic, [JOINT_STATE], assembler.add_joints)
             )
+            add_command = partial(assembler.add_command, settings.robot.joints)
+            followers.append(Follower(node, settings.play_commands, [COMMAND], add_command))
             followers += [
                 Follower(node, topic, PLACE_TYPES, partial(place, name), latched=True)
                 for name, topic in settings.objects.items()

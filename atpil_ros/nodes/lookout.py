@@ -73,9 +73,8 @@ class LookoutNode(AtpilNode):
     def _publish(self) -> None:
         values = [self._sightings[index].value for index in sorted(self._sightings)]
         header = messages.header(self.get_clock().now().nanoseconds)
-        places = np.reshape(values, (len(self._places), -1)).tolist()
-        for publisher, place in zip(self._places.values(), places, strict=True):
-            point = Point(**dict(zip(self.task.axes, place, strict=True)))
+        for name, publisher in self._places.items():
+            point = Point(**{axis: values.pop(0) for axis in "xyz"[: len(self.task.fixed[name])]})
             publisher.publish(PointStamped(header=header, point=point))
 
     def _fresh(self) -> list[str]:

@@ -21,7 +21,11 @@ class PolicyNode(CommandingNode):
             return {name: graph.object_topic(name) for name in self.task.fixed}
         return super().object_topics()
 
-    def act(self, state: np.ndarray) -> np.ndarray:
+    def act(self, state: np.ndarray) -> np.ndarray | None:
+        return self.wanted(state)
+
+    def wanted(self, state: np.ndarray) -> np.ndarray:
+        """Not the policy's own call, which raises on a NaN that the gate must see."""
         limit = self._policy.limit
         action = self._policy.unclipped(self.task.observe(state[None])[0])
         return np.minimum(np.maximum(action, -limit), limit)

@@ -58,6 +58,7 @@ class RecorderNode(AtpilNode):
         # A demonstration's bag gets no joint states: they would be the expert's.
         if self._kind == "play":
             follow(settings.joint_states_topic, messages.JOINT_STATE)
+            follow(settings.play_commands, messages.COMMAND)
             for topic in settings.objects.values():
                 follow(topic, *messages.PLACE_TYPES, latched=True)
         self.create_timer(LOOK_SECONDS, self._look)
@@ -67,8 +68,9 @@ class RecorderNode(AtpilNode):
             follower.look()
 
     def _await_streams(self) -> None:
-        """Wait for every topic but the markers', so that nobody performs for a dead camera."""
-        streams = [f for topic, f in self._followers.items() if topic not in self._markers]
+        """Wait for every topic that runs by itself, so that nobody performs for a dead camera."""
+        awaited = self._followers.keys() - {*self._markers, self.settings.play_commands}
+        streams = [f for topic, f in self._followers.items() if topic in awaited]
         deadline = time.monotonic() + self.settings.timeout
         while silent := [follower for follower in streams if not follower.received]:
             if time.monotonic() > deadline:

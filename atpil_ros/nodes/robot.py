@@ -14,8 +14,9 @@ from atpil_ros.progress import track
 from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.robot.limits import Limits
 from atpil_ros.robot.simulated import SimulatedRobot
-from atpil_ros.runs.evaluation import Evaluator
+from atpil_ros.runs.evaluation import Evaluator, Result, Trial
 from atpil_ros.seeding import stream
+from atpil_ros.tasks.motion import Deviation
 
 SETTLING = 5
 """Periods for which the robot is held at each start, while its goal is put in place."""
@@ -27,9 +28,12 @@ class RobotNode(AtpilNode):
     def __init__(self) -> None:
         super().__init__(graph.ROBOT)
         task, settings = self.task, self.settings
-        self._evaluator = Evaluator(task, settings.eval_episodes, settings.seed)
+        self._evaluator = Evaluator.of(task, settings)
         self._robot = SimulatedRobot(
-            task, Limits.of(task, settings.robot), self._evaluator.starts[0]
+            task,
+            Limits.of(task, settings.robot),
+            self._evaluator.starts[0],
+            Deviation.of(settings.mismatch),
         )
         self._rng = stream(settings.seed, "idle")
         views = self.cameras if settings.robot.look else {}
@@ -39,34 +43,39 @@ class RobotNode(AtpilNode):
         }
         for view in views:
             self._rig.look(view, self._robot.state[None], self._rng)  # Compiles the renderer.
-        self._told = task.actuated if settings.robot.look else task.joints
+        looked_for = [
+            joint for joints in task.fixed.values() for joint in joints
+        ] * settings.robot.look
+        self._told = [joint for joint in task.joints if joint not in looked_for]
         self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.RECENT)
         self.subscribe(Float64MultiArray, graph.COMMANDS, self._take_command, messages.RECENT)
         self.subscribe(DiagnosticArray, "/diagnostics", self._take_status, messages.RECENT)
         self._next = time.monotonic()
         self._interruption = ""
 
-    def run(self) -> dict[str, float]:
+    def run(self) -> Result:
         robot, task = self._robot, self.task
         deadline = time.monotonic() + self.settings.timeout
         while not robot.is_commanded(time.monotonic()):
             if time.monotonic() > deadline:
                 raise AtpilError(f"waited {self.settings.timeout:g} s for a first command.")
             self._show()
-        returns = []
-        for robot.state in track(list(self._evaluator.starts), "episodes"):
+        trials = []
+        for start in track(list(self._evaluator.starts), "episodes"):
+            robot.put(start)
             for _ in range(SETTLING):
                 self._show()
-            returns.append(0.0)
-            for _ in range(task.horizon):
+            trials.append(trial := Trial([start], []))
+            while not trial.is_over(task):
                 if not robot.is_commanded(now := time.monotonic()):
                     self._interruption = self._interruption or "silent for a while"
-                action = robot.step(now)
-                returns[-1] += task.reward(action[None], robot.state[None])[0]
+                trial.actions.append(robot.step(now))
+                trial.states.append(robot.state)
                 self._show()
         if self._interruption:
             raise AtpilError(f"there is no score, since the gate was {self._interruption}.")
-        return self._evaluator.score(float(np.mean(returns)))
+        earned = [trial.earned(task) for trial in trials if task.has_reward]
+        return self._evaluator.score(float(np.mean(earned)) if earned else None)
 
     def _show(self) -> None:
         """Publish the state, and take commands until the period is over."""

@@ -15,6 +15,7 @@ from atpil_ros.nodes.requests import Answerer
 from atpil_ros.rigs.cameras import origin, origins
 from atpil_ros.rigs.direct import DirectRig
 from atpil_ros.seeding import stream
+from atpil_ros.tasks.motion import Motion
 
 IDLE_PERIOD = 0.01
 MOST_FRAMES = 4000
@@ -62,6 +63,7 @@ class WorldNode(AtpilNode):
         if kind != "demonstration" and origin(self.settings, kind) == "simulated":
             (self._number,), (self._robot,) = self._rig.simulated.begin(1)
             self._begin(kind)
+            self._motion = Motion(self.task, self._robot[None], self._rig.simulated.deviation)
             self._driven.append(self._robot)
             self._publish_joints(self._robot, self._now)
         elif take := next(self._rig.record(kind, self._framings, 1), None):
@@ -80,7 +82,7 @@ class WorldNode(AtpilNode):
                 throttle_duration_sec=5,
             )
             return
-        self._robot = task.step(self._robot[None], action[None])[0]
+        self._robot = self._motion.step(action[None])[0]
         self._driven.append(self._robot)
         self._now += task.step_time
         self._publish_joints(self._robot, self._now)
@@ -108,7 +110,8 @@ class WorldNode(AtpilNode):
         end = self._start + take.duration
         self._boundaries.publish(messages.header(end, f"{self._kind}/end"))
         self._now = end + graph.PAUSE
-        self._learner.reply(frames=frames, states=states)
+        sent = [(time, values.tolist()) for time, values in take.commands or ()]
+        self._learner.reply(frames=frames, states=states, commands=sent)
 
     def _idle(self) -> None:
         if self._driven:

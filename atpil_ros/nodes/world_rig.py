@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from sensor_msgs.msg import Image, JointState
@@ -41,7 +42,7 @@ class WorldRig(Rig):
         self._commands = node.advertise(
             Float64MultiArray, node.simulated_commands(), messages.RECENT
         )
-        self._limits = Limits.of(node.task, RobotSettings())
+        self._limits = replace(Limits.of(node.task, RobotSettings()), command="effort")
         node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
         node.subscribe(JointState, graph.JOINT_STATES, self._take_state, messages.LOSSLESS)
         node.subscribe(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
@@ -92,7 +93,11 @@ class WorldRig(Rig):
                 if "frames" not in sent:
                     break
                 self._done[kind] += 1
-                yield self._collect(sent["frames"], sent["states"], actions)
+                take = self._collect(sent["frames"], sent["states"], actions)
+                if sent["commands"]:
+                    times, values = map(np.array, zip(*sent["commands"], strict=True))
+                    take = replace(take, commands=Track(times, values))
+                yield take
         self._listening = False
 
     def _forget(self) -> None:

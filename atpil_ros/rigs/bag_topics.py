@@ -7,14 +7,14 @@ from pathlib import Path
 from atpil_ros.bags.messages import CAMERA_TYPES
 from atpil_ros.bags.reading import Bag, find_bags
 from atpil_ros.errors import AtpilError
+from atpil_ros.rigs.cameras import topic_name
 from atpil_ros.settings.rig import Camera
 
 
 def camera_name(topic: str) -> str:
     """Name a camera after its topic: `/left/image_raw/compressed` is `left`."""
     stem = re.sub(r"(/(image(_raw|_rect|_color)*|compressed))+$", "", f"/{topic.strip('/')}")
-    name = "_".join(re.findall("[A-Za-z0-9]+", stem))
-    return name if name[:1].isalpha() else f"camera_{name}".rstrip("_")
+    return topic_name(stem)
 
 
 def camera_topics(bag: Bag, cameras: Mapping[str, Camera]) -> dict[str, str]:

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from atpil_ros.bags.messages import (
+    COMMAND,
     HEADER,
     JOINT_STATE,
     PLACE_TYPES,
@@ -110,9 +111,11 @@ class RecordedRig(Rig):
         assembler = Assembler(self._task, self._kind, settings.clock, self._wanted)
         views = {topic: view for view, topic in camera_topics(bag, self._cameras).items()}
         markers = find_topic(bag, settings.episodes_topic)
-        joints, objects = None, {}
+        joints, commands, objects = None, None, {}
         if self._kind == "play":
             joints = _require(bag, settings.joint_states_topic, "joint_states_topic", JOINT_STATE)
+            commands = find_topic(bag, settings.play_commands)
+            commands = commands if commands and bag.topics[commands].type == COMMAND else None
             objects = {
                 _require(bag, topic, f"objects.{name}", *PLACE_TYPES): name
                 for name, topic in settings.objects.items()
@@ -124,7 +127,7 @@ class RecordedRig(Rig):
             markers = None
             assembler.mark(f"{self._kind}/start", Sample(bag.start, 0))
 
-        topics = [topic for topic in (*views, markers, joints, *objects) if topic]
+        topics = [topic for topic in (*views, markers, joints, commands, *objects) if topic]
         for topic, received, raw in bag.messages(topics):
             if (message := _deserialize(bag, topic, raw)) is None:
                 continue
@@ -133,6 +136,8 @@ class RecordedRig(Rig):
                 assembler.add_frame(view, Sample(received, stamp_of(message.header), load))
             elif topic == joints:
                 assembler.add_joints(message, received)
+            elif topic == commands:
+                assembler.add_command(settings.robot.joints, message, received)
             elif topic == markers:
                 assembler.mark(message.frame_id, Sample(received, stamp_of(message)))
             else:

@@ -14,6 +14,7 @@ from atpil_ros.rigs.cameras import STATIC
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
 from atpil_ros.settings.rig import Camera, Faults
+from atpil_ros.tasks.motion import Deviation
 from atpil_ros.tasks.task import Actor, Task
 
 
@@ -23,6 +24,7 @@ class SimulatedRig(Rig):
     def __init__(self, task: Task, settings: Settings, cameras: Mapping[str, Camera]):
         self._task, self._settings, self._cameras = task, settings, cameras
         self._episodes = 0
+        self.deviation = Deviation.of(settings.mismatch)
         self._renderer = cache(self._make_renderer)
         faults = settings.faults
         self._faults = {
@@ -40,7 +42,8 @@ class SimulatedRig(Rig):
         if kind == "demonstration":
             actor = task.follow(task.expert)
         assert actor is not None
-        for number, states, actions in zip(numbers, *task.roll_out(starts, actor), strict=True):
+        episodes = task.roll_out(starts, actor, self.deviation)
+        for number, states, actions in zip(numbers, *episodes, strict=True):
             clips = self.film(number, states, framings, expert=kind == "demonstration")
             if kind == "demonstration":
                 yield Take(task.duration, clips)
@@ -50,7 +53,9 @@ class SimulatedRig(Rig):
     def practise(self, framings: Sequence[Mapping[str, Framing]], actor: Actor) -> list[Take]:
         task = self._task
         numbers, starts = self.begin(len(framings))
-        episodes = zip(numbers, framings, *task.roll_out(starts, actor), strict=True)
+        episodes = zip(
+            numbers, framings, *task.roll_out(starts, actor, self.deviation), strict=True
+        )
         return [
             Take(task.duration, self.film(n, states, views), Track(task.times, states), actions)
             for n, views, states, actions in episodes
@@ -95,4 +100,4 @@ class SimulatedRig(Rig):
 
     def _make_renderer(self, view: str, hue: float) -> Renderer:
         camera = self._cameras[view]
-        return self._task.renderer(camera.perspective, camera.hide, hue=hue)
+        return self._task.renderer(self._task.viewpoint(camera), camera.hide, hue=hue)

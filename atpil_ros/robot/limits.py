@@ -36,19 +36,8 @@ class Limits:
     def of(cls, task: Task, robot: RobotSettings) -> "Limits":
         if robot.command_topic:
             _require_all(robot)
-        command = task.commands[0] if robot.command == "auto" else robot.command
-        if command not in task.commands:
-            raise AtpilError(
-                f"robot.command is '{command}', but this task's actions can only be sent as "
-                f"{' or '.join(task.commands)}."
-            )
-        joints = robot.joints or list(task.actuated)
-        if sorted(joints) != sorted(task.actuated):
-            raise AtpilError(
-                f"robot.joints is {joints}, but should have each of {list(task.actuated)} once."
-            )
+        command, order = command_kind(task, robot), controller_order(task, robot)
         lists = {key: per_joint(task, robot, key, absent) for key, absent in UNLIMITED.items()}
-        order = np.array([task.actuated.index(joint) for joint in joints])
         limits = cls(command, task.actuated, order, **lists)
         limits._check()
         return limits
@@ -82,6 +71,25 @@ class Limits:
                 "the command that stops the robot, zero velocity or robot.stop_effort, lies "
                 "outside robot.command_min to robot.command_max."
             )
+
+
+def command_kind(task: Task, robot: RobotSettings) -> str:
+    command = task.commands[0] if robot.command == "auto" else robot.command
+    if command not in task.commands:
+        raise AtpilError(
+            f"robot.command is '{command}', but this task's actions can only be sent as "
+            f"{' or '.join(task.commands)}."
+        )
+    return command
+
+
+def controller_order(task: Task, robot: RobotSettings) -> np.ndarray:
+    joints = robot.joints or list(task.actuated)
+    if sorted(joints) != sorted(task.actuated):
+        raise AtpilError(
+            f"robot.joints is {joints}, but should have each of {list(task.actuated)} once."
+        )
+    return np.array([task.actuated.index(joint) for joint in joints])
 
 
 def per_joint(task: Task, robot: RobotSettings, key: str, absent: float | np.ndarray) -> np.ndarray:

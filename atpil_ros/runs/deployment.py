@@ -1,6 +1,6 @@
 """The settings with which a run's policy is put on a robot."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -15,15 +15,28 @@ from atpil_ros.tasks import task_of
 from atpil_ros.tasks.task import Task
 
 RUN = {"run": "The folder of the run whose policy is deployed."}
-FROM_THE_RUN = {"task", "scenario", "cameras", "whole_pixels", "faults", "seed"}
+FROM_THE_RUN = {
+    "task",
+    "model",
+    "expert",
+    "horizon",
+    "mismatch",
+    "scenario",
+    "cameras",
+    "whole_pixels",
+    "faults",
+    "seed",
+}
 """Never `robot`: only the user's own config can aim a policy at a real one."""
 EPISODES = 20
 
 
-def deployment_settings(run: RunFolder, config: str, overrides: Mapping[str, Any]) -> Settings:
+def deployment_settings(
+    run: RunFolder, config: str, overrides: Mapping[str, Any], trusted: Collection[str] = ()
+) -> Settings:
     """Lay the user's config and overrides over the run's task and cameras, and check them all."""
     given = (read_config(config) if config else {}) | flatten(overrides)
-    kept = flatten(run.settings().model_dump(include=FROM_THE_RUN))
+    kept = flatten(run.task_settings(trusted).model_dump(include=FROM_THE_RUN))
     if any(key.startswith("cameras.") for key in given):
         kept = {key: value for key, value in kept.items() if not key.startswith("cameras.")}
     real = bool(given.get("robot.command_topic"))
@@ -31,7 +44,8 @@ def deployment_settings(run: RunFolder, config: str, overrides: Mapping[str, Any
         raise AtpilError("simulate is false, but robot.command_topic names no robot to command.")
     whatever_is_given = {"simulate": not real, "demos": "", "play": ""}
     settings = make_settings(kept | {"eval_episodes": EPISODES} | given | whatever_is_given)
-    task = task_of(deployed_run(str(run.path), settings).settings())
+    deployed_run(str(run.path), settings)
+    task = task_of(settings)
     Limits.of(task, settings.robot)
     if settings.robot.look:
         lookouts(run, task, settings)

@@ -1,5 +1,7 @@
 """A run's policy as an ONNX model."""
 
+from collections.abc import Collection
+
 import numpy as np
 import onnxruntime
 import torch
@@ -20,9 +22,9 @@ TOLERANCE = 1e-4
 """As a share of the greatest action."""
 
 
-def export(folder: RunFolder) -> float:
+def export(folder: RunFolder, trusted: Collection[str] = ()) -> float:
     """Write the model if ONNX Runtime agrees with PyTorch, and return their largest difference."""
-    policy, task = folder.policy(), task_of(folder.settings())
+    policy, task = folder.policy(), task_of(folder.task_settings(trusted))
     model = to_onnx(policy)
     states, _ = task.roll_out(task.start(50, stream(0, "export")), task.follow(policy))
     observations = np.concatenate(over_time(task.observe, states)).astype(np.float32)

@@ -11,19 +11,20 @@ from datetime import datetime
 from pathlib import Path
 from typing import Any
 
-from atpil_ros.config import dump_settings, import_paths, load_settings
+from atpil_ros.config import TASK_CODE, dump_settings, import_paths, load_settings
 from atpil_ros.errors import AtpilError, Stopped
 from atpil_ros.policy import Policy
+from atpil_ros.runs import trust
 from atpil_ros.runs.files import LOCK, PARTIAL, locked, write_whole
 from atpil_ros.settings import Settings
 
-FORMAT = 2
+FORMAT = 3
 HEADER = "run.json"
 
 
 def new_run_path(settings: Settings, out: str | Path | None) -> Path:
     """Return where a run will go, having checked that nothing would be overwritten."""
-    default = f"runs/{settings.task}-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}"
+    default = f"runs/{settings.task_name}-{datetime.now():%Y%m%d-%H%M%S}-{os.getpid()}"
     path = Path(out or default).expanduser().absolute()
     if path.exists() and not (path.is_dir() and _is_unused(path)):
         raise AtpilError(
@@ -46,6 +47,7 @@ class RunFolder:
     CHECKPOINT = "checkpoint.safetensors.zst"
     POLICY = "policy.safetensors"
     ENCODERS = "encoders.safetensors"
+    FIRST_ENCODERS = "first_encoders.safetensors"
     ONNX = "policy.onnx"
     CURVE = "curve.json"
     SUMMARY = "summary.json"
@@ -119,8 +121,14 @@ class RunFolder:
         self.summary()
         return load_settings(self.path / self.CONFIG)
 
+    def task_settings(self, trusted: Collection[str] = ()) -> Settings:
+        """The same, for a caller that will build the task, and so run any code of its own."""
+        settings = self.settings()
+        trust.require(self.path, import_paths(settings, TASK_CODE), trusted)
+        return settings
+
     def settings_to_resume(self, trusted: Collection[str] = ()) -> Settings:
-        """Going on runs the code that the config names, so the user must name it too."""
+        """Going on runs the code that the config names, so the user must trust that."""
         if self.finished:
             settings = self.settings()
             if 0 < len(self.curve()) < settings.iterations:
@@ -131,11 +139,7 @@ class RunFolder:
             return settings
         self._header()
         settings = load_settings(self.path / self.CONFIG)
-        if untrusted := [path for path in import_paths(settings) if path not in trusted]:
-            raise AtpilError(
-                f"resuming {self.path} would run the code {', '.join(untrusted)}. If you trust it, "
-                f"add: {' '.join(f'--trust {path}' for path in untrusted)}"
-            )
+        trust.require(self.path, import_paths(settings), trusted)
         return settings
 
     def was_direct(self) -> bool:
@@ -149,6 +153,7 @@ class RunFolder:
         if not _is_unused(self.path):
             raise AtpilError(f"cannot start a run in {self.path}: it is not empty.")
         self.write_json(HEADER, {"format": FORMAT, "direct": direct})
+        trust.remember(import_paths(settings))
         # A resume may start in another working directory.
         bags = {key: path for key in ("demos", "play") if (path := getattr(settings, key))}
         absolute = {key: str(Path(path).expanduser().absolute()) for key, path in bags.items()}

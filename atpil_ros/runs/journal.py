@@ -48,6 +48,11 @@ class Journal(Rig):
         self.done["practice"] += len(framings)
         return self._source.practise(framings, actor)
 
+    def kept(self, kind: Kind) -> list[Take]:
+        """Return again the episodes that were given out so far."""
+        paths = (_path(self._folder, kind, number) for number in range(self.done[kind]))
+        return [take for path in paths if (take := _as_take(read_packed(path))).clips]
+
     def is_empty(self) -> bool:
         return not any(self._folder.iterdir())
 
@@ -96,10 +101,11 @@ def _path(folder: Path, kind: Kind, number: int, suffix: str = SUFFIX) -> Path:
 
 def _as_state(take: Take) -> State:
     clips = {view: vars(clip) for view, clip in take.clips.items()}
-    return vars(take) | {"clips": clips, "robot": take.robot and vars(take.robot)}
+    tracks = {name: vars(track) for name, track in vars(take).items() if isinstance(track, Track)}
+    return vars(take) | tracks | {"clips": clips}
 
 
 def _as_take(state: State) -> Take:
     clips = {view: Track(**clip) for view, clip in state["clips"].items()}
-    robot = state["robot"] and Track(**state["robot"])
-    return Take(state["duration"], clips, robot, state["actions"])
+    tracks = {name: Track(**state[name]) for name in ("robot", "commands") if state.get(name)}
+    return Take(**state | tracks | {"clips": clips})

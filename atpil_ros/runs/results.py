@@ -6,7 +6,6 @@ from typing import Any
 from PIL import Image
 
 from atpil_ros.errors import Stopped
-from atpil_ros.learning.grounded.grounding import Grounding
 from atpil_ros.learning.grounded.view import UnfamiliarScene
 from atpil_ros.learning.loop import Learner
 from atpil_ros.runs.evaluation import Evaluator
@@ -25,26 +24,19 @@ def save_policy(
     """Write the policy and its video, and return its score."""
     policy = learner.ppo.policy()
     write_whole(folder.path / folder.POLICY, policy.to_bytes())
-    evaluator = Evaluator(task, settings.eval_episodes, settings.seed)
+    evaluator = Evaluator.of(task, settings)
     video = make_video(task, policy, evaluator.starts[:VIDEO_EPISODES])
     write_whole(folder.path / folder.VIDEO, video)
     return evaluator.evaluate(policy)
 
 
-def effort(
-    task: Task, views: Sequence[str], learner: Learner, grounding: Grounding
-) -> dict[str, Any]:
-    """Say what was watched, and what each camera was found to reveal."""
-    revealed: dict[str, dict[str, float]] = {name: {} for name in views}
-    for name, view in grounding.views.items():
-        revealed[name] = dict(zip(task.landmark_names, view.model.explained.tolist(), strict=True))
+def effort(views: Sequence[str], learner: Learner) -> dict[str, Any]:
+    """Say what was watched, and how like the expert the learner has come to look there."""
     return {
+        "match": learner.match(),
         "demos": learner.demos,
         "demos_by_view": {name: learner.demos_by_view[name] for name in views},
         "rewards_by_view": {name: learner.rewards_by_view[name] for name in views},
-        "revealed": revealed,
-        "lags": {name: int(view.encoder.lag) / 1e9 for name, view in grounding.views.items()},
-        "play_episodes": grounding.play_episodes,
     }
 
 

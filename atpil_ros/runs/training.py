@@ -7,23 +7,21 @@ from collections.abc import Mapping
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from atpil_ros.errors import AtpilError, Stopped
-from atpil_ros.footage.framing import Framing
+from atpil_ros.errors import AtpilError
 from atpil_ros.learning.discriminators import discriminator_class
-from atpil_ros.learning.grounded.grounding import Grounding, ground
 from atpil_ros.learning.grounded.view import UnfamiliarScene
-from atpil_ros.learning.interfaces import Feedback, Rig, Setup, State, Strategy
+from atpil_ros.learning.interfaces import Discriminator, Feedback, Rig, Setup, State, Strategy
 from atpil_ros.learning.loop import Learner
 from atpil_ros.learning.strategies import make_strategy, strategy_class
 from atpil_ros.packing import pack
 from atpil_ros.progress import track
-from atpil_ros.rigs.cameras import origins, rig_cameras
+from atpil_ros.rigs.cameras import check_expert, origin, origins, rig_cameras
 from atpil_ros.rigs.direct import DirectRig
 from atpil_ros.rigs.stand_ins import StandIns
-from atpil_ros.runs.encoders import load_grounding, save_grounding
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.files import read_packed, write_whole
 from atpil_ros.runs.folder import RunFolder
+from atpil_ros.runs.grounder import Grounder
 from atpil_ros.runs.journal import Journal
 from atpil_ros.runs.machine import device_of, tune_process
 from atpil_ros.runs.results import effort, explain_with_picture, save_policy
@@ -42,18 +40,20 @@ def train_direct(settings: Settings, folder: RunFolder, resume: bool = False) ->
         raise AtpilError(
             "live topics need ROS. Leave out --direct, or give bags for both --play and --demos."
         )
-    check_method(settings)
     task = task_of(settings)
+    check_method(task, settings)
     cameras = rig_cameras(task, settings)
     rig, strategy = DirectRig(task, settings, cameras), make_strategy(settings, list(cameras))
     with folder.writing(settings, resume, direct=True):
         Training(task, settings, cameras, rig, strategy, folder).run()
 
 
-def check_method(settings: Settings) -> None:
+def check_method(task: Task, settings: Settings) -> None:
     """Refuse, before anything is filmed, a method that cannot be loaded or cannot work."""
     strategy_class(settings.strategy)
     device_of(settings.device)
+    if origin(settings, "demonstration") == "simulated":
+        check_expert(task)
     filmed = discriminator_class(settings.discriminator).needs_frames
     if filmed and origins(settings) != {"simulated"}:
         raise AtpilError(
@@ -83,7 +83,7 @@ class Training:
         self._rng = stream(settings.seed, "grounded")
         self._kind = discriminator_class(settings.discriminator)
         self._began = time.monotonic()
-        self._grounding = Grounding({}, dict.fromkeys(cameras, Framing()), 0)
+        self._grounder = Grounder(task, settings, self._journal, folder, self._device, self._rng)
         self._accepted = 0
         """Demonstrations before the present iteration."""
         self._curve: list[dict[str, float]] = []
@@ -102,43 +102,46 @@ class Training:
             raise explain_with_picture(error, self._folder) from None
         task, folder, learner = self._task, self._folder, self._learner
         summary = save_policy(task, self._settings, learner, folder)
-        summary |= effort(task, list(self._cameras), learner, self._grounding)
+        summary |= effort(list(self._cameras), learner) | self._grounder.findings()
         folder.write_json(folder.CURVE, self._curve)
         folder.finish(summary | {"seconds": time.monotonic() - self._began})
 
     def _begin(self) -> None:
         if not self._kind.needs_frames or "information" in self._strategy.needs:
-            self._grounding = self._ground()
-        for name, view in self._grounding.views.items():
-            self._strategy.update(name, Feedback(information=view.model.information))
+            self._grounder.begin()
+        self._inform()
         self._learner = self._make_learner()
         self._save()
 
-    def _ground(self) -> Grounding:
-        settings, folder = self._settings, self._folder
-        # What a live rig filmed exists nowhere else, and what a resume found is not ours to delete.
-        disposable = self._journal.is_empty() and "live" not in origins(settings)
-        try:
-            found = ground(self._task, self._journal, settings.grounded, self._device, self._rng)
-        except AtpilError as error:
-            if disposable and not isinstance(error, Stopped):
-                folder.release()
-            raise
-        save_grounding(found, folder.path / folder.ENCODERS)
-        return found
+    def _refilm(self) -> None:
+        self._grounder.refilm(self._learner)
+        self._inform()
+        if not self._kind.needs_frames:
+            self._learner.regard(self._make_discriminator(), self._journal.kept("demonstration"))
+
+    def _inform(self) -> None:
+        for name, view in self._grounder.grounding.views.items():
+            self._strategy.update(name, Feedback(information=view.model.information))
 
     def _make_learner(self) -> Learner:
-        task, settings, grounding = self._task, self._settings, self._grounding
-        setup = Setup(task, settings, self._cameras, self._device, self._rng, grounding.views)
+        grounding, judge = self._grounder.grounding, self._make_discriminator()
         rig = StandIns(self._journal, grounding)
-        return Learner(task, settings, rig, self._strategy, self._kind(setup), grounding.framings)
+        return Learner(self._task, self._settings, rig, self._strategy, judge, grounding.framings)
+
+    def _make_discriminator(self) -> Discriminator:
+        views = self._grounder.grounding.views
+        return self._kind(
+            Setup(self._task, self._settings, self._cameras, self._device, self._rng, views)
+        )
 
     def _learn(self) -> None:
         settings, learner, done = self._settings, self._learner, len(self._curve)
-        evaluator = Evaluator(self._task, CURVE_EPISODES, settings.seed)
+        evaluator = Evaluator.of(self._task, settings, CURVE_EPISODES, self._task.horizon)
         with SummaryWriter(self._folder.path / self._folder.LOGS, purge_step=done + 1) as log:
             for iteration in track(range(done, settings.iterations), "learning"):
                 self._accepted = self._journal.done["demonstration"]
+                if self._grounder.is_due(iteration):
+                    self._refilm()
                 groups: State = {
                     "learning": learner.iterate(iteration),
                     "evaluation": evaluator.evaluate(learner.ppo.policy()),
@@ -146,7 +149,8 @@ class Training:
                 }
                 for group, figures in groups.items():
                     for name, value in figures.items():
-                        log.add_scalar(f"{group}/{name}", value, iteration + 1)
+                        if isinstance(value, int | float):
+                            log.add_scalar(f"{group}/{name}", value, iteration + 1)
                 spent = {"demos": learner.demos, "seconds": time.monotonic() - self._began}
                 self._curve.append(spent | groups["evaluation"])
                 self._save()
@@ -154,8 +158,7 @@ class Training:
     def _save(self) -> None:
         state = {
             "learner": self._learner.state_dict(),
-            "grounded": list(self._grounding.views),
-            "play_episodes": self._grounding.play_episodes,
+            **self._grounder.state_dict(),
             "episodes": self._journal.done,
             "rng": self._rng.bit_generator.state,
             "curve": self._curve,
@@ -164,11 +167,7 @@ class Training:
         write_whole(self._checkpoint, pack(state))
 
     def _restore(self, state: State) -> None:
-        if state["grounded"]:
-            path = self._folder.path / self._folder.ENCODERS
-            self._grounding = load_grounding(
-                self._task, path, state["grounded"], state["play_episodes"], self._device
-            )
+        self._grounder.load_state_dict(state)
         self._learner = self._make_learner()
         self._learner.load_state_dict(state["learner"])
         self._journal.done = Counter(state["episodes"])

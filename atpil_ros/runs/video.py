@@ -5,24 +5,25 @@ from io import BytesIO
 import numpy as np
 from PIL import Image, ImageDraw
 
-from atpil_ros.policy import Policy
-from atpil_ros.tasks.task import Task
+from atpil_ros.tasks.task import Behaviour, Task
 
 ZOOM = 3
 MILLISECONDS = 40
 
 
-def make_video(task: Task, policy: Policy, starts: np.ndarray) -> bytes:
+def make_video(task: Task, policy: Behaviour, starts: np.ndarray) -> bytes:
     renderer = task.renderer(task.perspectives[0], zoom=ZOOM)
     sides = []
-    for behaviour in (task.expert, policy):
+    behaviours: dict[str, Behaviour] = {"expert": task.expert} if task.has_expert else {}
+    behaviours["learner"] = policy
+    for behaviour in behaviours.values():
         states, _ = task.roll_out(starts, task.follow(behaviour))
         sides.append(renderer.render(task.positions(np.concatenate(states))))
     frames = np.pad(np.stack(sides), [(0, 0), (0, 0), (16, 2), (2, 2), (0, 0)], constant_values=48)
     images = [Image.fromarray(frame) for frame in np.concatenate(frames, axis=2)]
     banner = images[0].crop((0, 0, images[0].width, 16))
-    for left, label in ((4, "expert"), (banner.width // 2 + 4, "learner")):
-        ImageDraw.Draw(banner).text((left, 2), label, fill="white")
+    for side, label in enumerate(behaviours):
+        ImageDraw.Draw(banner).text((side * banner.width // 2 + 4, 2), label, fill="white")
     for image in images:
         image.paste(banner)
     # One palette for all frames is quicker, and does not flicker.

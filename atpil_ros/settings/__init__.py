@@ -1,5 +1,6 @@
 """Every setting, declared once. Config files, `--set`, ROS parameters and the docs read this."""
 
+import re
 from typing import Annotated, Literal
 
 from pydantic import Field
@@ -13,14 +14,22 @@ from atpil_ros.settings.learning import (
 from atpil_ros.settings.rig import Camera, Faults
 from atpil_ros.settings.robot import RobotSettings
 from atpil_ros.settings.section import NAME, Count, Positive, RosName, Section, built_in_or_path
+from atpil_ros.settings.task import Mismatch, Placement, Randomise
 
+TASKS = ("reacher", "point")
 STRATEGIES = ("information", "uniform", "ucb", "dissimilarity")
 DISCRIMINATORS = ("grounded", "multiple", "single", "conditional", "film", "shared")
 
 
 class Settings(Section):
-    task: Literal["reacher", "point"] = "reacher"
-    """The robot and what the expert does with it."""
+    task: Annotated[str, built_in_or_path(TASKS, or_id=True)] = "reacher"
+    """The robot and its work: reacher, point, your `module:Class`, or a Gymnasium MuJoCo id."""
+    model: str = ""
+    """The MJCF or URDF file of your own task. In a config, relative to that config."""
+    expert: str = ""
+    """The simulated expert, in place of the task's own: `module:function`, or an ONNX file."""
+    horizon: Annotated[int, Field(ge=0, le=10_000)] = 0
+    """Steps in an episode of training. By default the task's own, but at most 100 for an id."""
     scenario: Literal["easy", "duplicate", "adversarial"] = "easy"
     """Which of the paper's rigs to use (§6.5), where `cameras` is empty."""
     cameras: dict[RosName, Camera] = {}
@@ -35,6 +44,8 @@ class Settings(Section):
     """Whether what bags do not supply comes from the simulated world, or else from live topics."""
     joint_states_topic: str = "/joint_states"
     """Where a real robot's play has its joint states, live or in bags."""
+    commands_topic: str = "/commands"
+    """Where it has its commands, if anywhere, unless `robot.command_topic` says so."""
     episodes_topic: str = "/episodes"
     """Where episode markers are in bags, and where others may publish them live."""
     objects: dict[str, str] = {}
@@ -69,8 +80,21 @@ class Settings(Section):
     timeout: Positive = 30.0
     """Seconds that the learner waits for a silent node or camera before it gives up."""
     faults: Faults = Faults()
+    mismatch: Mismatch = Mismatch()
+    randomise: Randomise = Randomise()
     ppo: PpoSettings = PpoSettings()
     grounded: GroundedSettings = GroundedSettings()
     images: ImageSettings = ImageSettings()
     choosing: StrategySettings = StrategySettings()
     robot: RobotSettings = RobotSettings()
+    place: Placement = Placement()
+
+    @property
+    def task_name(self) -> str:
+        """A short name that is fit for a file."""
+        return re.sub(r"\W+", "_", self.task.rpartition(":")[2])
+
+    @property
+    def play_commands(self) -> str:
+        """The topic on which a real robot's play has its commands."""
+        return self.robot.command_topic or self.commands_topic

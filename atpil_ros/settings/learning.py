@@ -45,6 +45,10 @@ class PpoSettings(Section):
 class GroundedSettings(Section):
     play_episodes: Annotated[int, Field(ge=LEAST_PLAY)] = 200
     """The most episodes of play to use."""
+    refilm: Annotated[float, Field(ge=0, le=0.5)] = 0.0
+    """The share of those that a simulated robot keeps back, to film its half-learnt policy."""
+    most_cameras: Count = 6
+    """Where something moves in more cameras, only so many get an encoder, after a quick screen."""
     encoder_steps: Count = 2000
     """Gradient steps for each camera's encoder."""
     blur: NonNegative = 1.0

@@ -2,9 +2,19 @@
 
 from typing import Annotated, Literal
 
-from pydantic import Field, field_validator
+from pydantic import AfterValidator, Field, field_validator
 
 from atpil_ros.settings.section import NonNegative, Positive, Section
+
+
+def _is_a_point(point: list[float]) -> list[float]:
+    if len(point) not in (0, 3):
+        raise ValueError("should be x, y and z")
+    return point
+
+
+Point = Annotated[list[float], AfterValidator(_is_a_point)]
+Lens = Annotated[float, Field(ge=0, lt=180)]
 
 
 class Camera(Section):
@@ -17,9 +27,15 @@ class Camera(Section):
     reliability: Literal["auto", "reliable", "best_effort"] = "auto"
     """How to subscribe to a live camera. By default, reliably if its publishers allow it."""
     perspective: str = ""
-    """What a simulated camera shows: top, front, side or blank; on Point top, x, y or blank."""
+    """What a simulated camera shows: a camera of the model, or one of the task's perspectives."""
+    pose: list[float] = []
+    """In place of that, its azimuth and elevation in degrees, and its distance in metres."""
+    lookat: Point = []
+    """The point that a camera with a pose looks at. By default, the middle of the motion."""
+    fovy: Lens = 0.0
+    """Its vertical field of view in degrees. By default, the model's."""
     hide: list[str] = []
-    """Parts that a simulated camera leaves out: arm or goal on Reacher, chaser or goal on Point."""
+    """Parts that a simulated camera leaves out: an object, or the robot (`arm`, `chaser`)."""
     noise: NonNegative = 0.0
     """Pixel noise of this simulated camera, added to `faults.noise`."""
 
@@ -29,6 +45,13 @@ class Camera(Section):
         if crop and (len(crop) != 4 or 0 in crop[2:]):
             raise ValueError("should be left, top, width and height")
         return crop
+
+    @field_validator("pose")
+    @classmethod
+    def _is_a_pose(cls, pose: list[float]) -> list[float]:
+        if pose and (len(pose) != 3 or abs(pose[1]) > 90 or pose[2] <= 0):
+            raise ValueError("should be an azimuth, an elevation within ±90, and a distance")
+        return pose
 
 
 class Faults(Section):

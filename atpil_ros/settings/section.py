@@ -27,15 +27,21 @@ class Section(BaseModel):
 
 
 def is_import_path(text: str) -> bool:
-    return bool(re.fullmatch(r"\w+(\.\w+)*:\w+(\.\w+)*", text))
+    """Say whether this names code: `module:name`, `file.py:name` or Gymnasium's `module:Id-v0`."""
+    return bool(re.fullmatch(r"(\w+(\.\w+)*|.+\.py):(\w+(\.\w+)*|.+-v\d+)", text, re.DOTALL))
 
 
-def built_in_or_path(names: Collection[str]) -> AfterValidator:
+def is_gymnasium_id(text: str) -> bool:
+    return bool(re.fullmatch(r"((\w+(\.\w+)*|.+\.py):)?([\w-]+/)?[\w.-]+-v\d+", text))
+
+
+def built_in_or_path(names: Collection[str], or_id: bool = False) -> AfterValidator:
     """Check only the spelling: reading a config imports nothing."""
 
     def check(given: str) -> str:
-        if given in names or is_import_path(given):
+        if given in names or is_import_path(given) or (or_id and is_gymnasium_id(given)):
             return given
-        raise ValueError(f"should be built in, or module:Class: {not_one_of('name', given, names)}")
+        others = "a Gymnasium id, " * or_id + "or module:Class"
+        raise ValueError(f"should be built in, {others}: {not_one_of('name', given, names)}")
 
     return AfterValidator(check)

@@ -23,7 +23,8 @@ class TaskEnv(gymnasium.Env[np.ndarray, np.ndarray]):
         self.render_mode = render_mode
         self._renderer = model.renderer(perspective) if render_mode else None
         self.observation_space = Box(-np.inf, np.inf, (model.observation_size,), np.float64)
-        self.action_space = Box(-model.action_limit, model.action_limit, (model.action_size,))
+        limit = np.full(model.action_size, model.action_limit, np.float32)
+        self.action_space = Box(-limit, limit)
 
     def reset(
         self, *, seed: int | None = None, options: dict[str, Any] | None = None

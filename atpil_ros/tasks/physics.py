@@ -6,40 +6,56 @@ import mujoco
 import numpy as np
 from mujoco.batch import Batch
 
-CHUNK = 256
+CHUNK = 512
 """Simulations per call. A longer batch goes through in parts."""
 
 
-class Physics:
-    """Steps states (qpos then qvel) of one model. A result does not depend on its batch."""
+def velocity_slots(model: mujoco.MjModel) -> np.ndarray:
+    """Return where a state has each of `qvel`.
 
-    def __init__(self, model: mujoco.MjModel, substeps: int, threads: int = 1):
-        self._substeps = substeps
-        self._nq = model.nq
-        self._batch = batch = Batch(model, CHUNK, threads)
+    It has one velocity for each position, so a quaternion's last is always zero.
+    """
+    joints = model.dof_jntid
+    return model.nq + model.jnt_qposadr[joints] + np.arange(model.nv) - model.jnt_dofadr[joints]
+
+
+class Physics:
+    """Steps states of one model. A result does not depend on its batch."""
+
+    def __init__(self, model: mujoco.MjModel, substeps: int):
+        self._model, self._substeps = model, substeps
+        self._nq, self._slots = model.nq, velocity_slots(model)
+        self._batch = batch = Batch(model, CHUNK, 1)
         self._fresh = batch.state[0].copy()
         self._qpos, self._qvel, self._ctrl = batch.qpos, batch.qvel, batch.ctrl
-        self._xpos = batch.xpos
         self._ids = np.arange(CHUNK, dtype=np.int32)
+        self._factors = np.ones((CHUNK, 2))
+        self._varied = False
 
-    def step(self, states: np.ndarray, controls: np.ndarray) -> np.ndarray:
-        result = np.empty(states.shape)
+    def step(
+        self, states: np.ndarray, controls: np.ndarray, factors: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Factors (state, 2) multiply the model's masses and its joints' damping."""
+        result = np.zeros(states.shape)
         for at in range(0, len(states), CHUNK):
             part = slice(at, at + CHUNK)
             count = self._load(states[part])
-            self._qvel[:count], self._ctrl[:count] = states[part, self._nq :], controls[part]
+            if factors is not None or self._varied:
+                self._vary(np.ones((count, 2)) if factors is None else factors[part])
+            self._qvel[:count], self._ctrl[:count] = states[part, self._slots], controls[part]
             self._batch.step(self._ids[:count], self._substeps)
             result[part, : self._nq] = self._qpos[:count]
-            result[part, self._nq :] = self._qvel[:count]
+            result[part, self._slots] = self._qvel[:count]
         return result
 
-    def body_positions(self, states: np.ndarray) -> np.ndarray:
-        """Return every body's position in the world, (state, body, 3)."""
-        result = np.empty((len(states), *self._xpos.shape[1:]))
+    def positions(self, states: np.ndarray, field: str = "xpos") -> np.ndarray:
+        """Return every body's position in the world, (state, body, 3), or a like field."""
+        values = self._batch.bind(field)
+        result = np.empty((len(states), *values.shape[1:]))
         for at in range(0, len(states), CHUNK):
             count = self._load(states[at : at + CHUNK])
             self._batch.forward(self._ids[:count], mujoco.mjtStage.mjSTAGE_POS)
-            result[at : at + CHUNK] = self._xpos[:count]
+            result[at : at + CHUNK] = values[:count]
         return result
 
     def _load(self, states: np.ndarray) -> int:
@@ -49,15 +65,29 @@ class Physics:
         self._qpos[:count] = states[:, : self._nq]
         return count
 
+    def _vary(self, factors: np.ndarray) -> None:
+        model, batch = self._model, self._batch
+        ids = np.flatnonzero((factors != self._factors[: len(factors)]).any(axis=1))
+        if not len(ids):
+            return
+        self._factors[ids], self._varied = factors[ids], True
+        mass, damping = factors[ids].T[..., None]
+        batch.expand("body_mass")[ids] = mass * model.body_mass
+        batch.expand("body_inertia")[ids] = mass[..., None] * model.body_inertia
+        # A controller makes up for the weight that it knows of, and no more.
+        batch.expand("body_gravcomp")[ids] = model.body_gravcomp / mass
+        batch.expand("dof_damping")[ids] = damping * model.dof_damping
+        batch.set_const(ids)
+
 
 def touching(
-    model: mujoco.MjModel, positions: np.ndarray, pairs: Iterable[tuple[str, str]]
+    model: mujoco.MjModel, positions: np.ndarray, pairs: Iterable[tuple[int, int]]
 ) -> np.ndarray:
-    """Say for each set of joint positions whether any of these pairs of geoms touch."""
-    data, result = mujoco.MjData(model), np.empty(len(positions), bool)
-    ids = [(model.geom(one).id, model.geom(other).id) for one, other in pairs]
+    """Say for each set of joint positions and each pair of geoms whether they touch."""
+    data, pairs = mujoco.MjData(model), list(pairs)
+    result = np.empty((len(positions), len(pairs)), bool)
     for i, position in enumerate(positions):
         data.qpos = position
         mujoco.mj_kinematics(model, data)
-        result[i] = any(mujoco.mj_geomDistance(model, data, *pair, 1e-3, None) <= 0 for pair in ids)
+        result[i] = [mujoco.mj_geomDistance(model, data, *pair, 1e-3, None) <= 0 for pair in pairs]
     return result

@@ -7,7 +7,7 @@ from types import MappingProxyType
 import numpy as np
 
 from atpil_ros.cameras.colour import hue_turn
-from atpil_ros.cameras.perspective import Renderer
+from atpil_ros.cameras.perspective import Perspective, Renderer
 from atpil_ros.tasks.task import Task, in_disc
 
 ARENA = 5.0
@@ -27,6 +27,7 @@ class Point(Task):
     commands = ("velocity", "position")
     moving = ("chaser",)
     fixed = MappingProxyType({"goal": joints[2:]})
+    seen = ((0, 0), (0, 1), (1, 0), (1, 1))
     observation_size = 5
     action_size = 2
     action_limit = 0.1
@@ -47,15 +48,17 @@ class Point(Task):
     def start(self, count: int, rng: np.random.Generator) -> np.ndarray:
         return np.hstack([np.zeros((count, 2)), in_disc(GOAL_RADIUS, count, rng)])
 
-    def step(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        chaser = states[:, :2] + actions.clip(-self.action_limit, self.action_limit)
+    def advance(
+        self, states: np.ndarray, controls: np.ndarray, factors: np.ndarray | None = None
+    ) -> np.ndarray:
+        chaser = states[:, :2] + controls
         return np.hstack([chaser.clip(-ARENA, ARENA), states[:, 2:]])
 
     def observe(self, states: np.ndarray) -> np.ndarray:
         return np.column_stack([states[:, :2], _distance(states), states[:, 2:]])
 
-    def landmarks(self, states: np.ndarray) -> np.ndarray:
-        return states
+    def places(self, states: np.ndarray) -> np.ndarray:
+        return states.reshape(-1, 2, 2)
 
     def reward(self, actions: np.ndarray, next_states: np.ndarray) -> np.ndarray:
         return -_distance(next_states)
@@ -74,12 +77,16 @@ class Point(Task):
         return np.abs(states[:, :2]).max(axis=1) >= ARENA - MARKER / 2
 
     def renderer(
-        self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
+        self,
+        perspective: str | Perspective,
+        hide: Collection[str] = (),
+        zoom: int = 1,
+        hue: float = 0,
     ) -> Renderer:
         hidden = self.parts if perspective == "blank" else hide
         colours = np.array([(YELLOW @ hue_turn(hue)).clip(0, 255), BLUE])
         colours[[part in hidden for part in self.parts]] = 0
-        return _Painter(perspective, colours, PIXELS * zoom, self._whole_pixels and zoom == 1)
+        return _Painter(str(perspective), colours, PIXELS * zoom, self._whole_pixels and zoom == 1)
 
 
 def _distance(states: np.ndarray) -> np.ndarray:

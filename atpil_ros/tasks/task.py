@@ -2,14 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Mapping, Sequence
-from typing import ClassVar
+from functools import cached_property
 
 import numpy as np
 
-from atpil_ros.cameras.perspective import Renderer
+from atpil_ros.cameras.perspective import Perspective, Renderer
+from atpil_ros.errors import AtpilError, not_one_of
+from atpil_ros.settings.rig import Camera
+from atpil_ros.tasks.motion import EXACT, Deviation, Motion
 
 Actor = Callable[[np.ndarray, slice, int], np.ndarray]
 """Gives actions (episode, action) for the states of some episodes of a batch, at one step."""
+Behaviour = Callable[[np.ndarray], np.ndarray]
+"""Gives actions (episode, action) for observations (episode, observation)."""
 
 
 class Task(ABC):
@@ -19,34 +24,36 @@ class Task(ABC):
     what a `JointState` carries. Methods take a batch along the first axis.
     """
 
-    horizon: ClassVar[int]
+    horizon: int
     """Steps in an episode."""
-    shift: ClassVar[int]
+    scored_steps = 0
+    """Steps in an episode that is scored, if they are not as many."""
+    shift: int
     """The paper's Δ: steps between the two observations of a pair."""
-    period: ClassVar[float]
+    period: float
     """Seconds per step."""
-    joints: ClassVar[tuple[str, ...]]
-    actuated: ClassVar[tuple[str, ...]]
+    joints: tuple[str, ...]
+    actuated: tuple[str, ...]
     """The joints that an action's numbers drive."""
-    commands: ClassVar[tuple[str, ...]]
+    commands: tuple[str, ...]
     """The kinds of controller that can take its actions: effort, velocity or position."""
-    moving: ClassVar[tuple[str, ...]]
-    """The points of the robot that a camera could follow."""
-    fixed: ClassVar[Mapping[str, tuple[str, ...]]]
+    moving: tuple[str, ...]
+    """The points that a camera could follow: those of the robot, and of what it moves."""
+    fixed: Mapping[str, tuple[str, ...]]
     """The task's objects, which stay put during an episode, and the joints that place each."""
-    axes: ClassVar[str] = "xy"
-    """The coordinates in which those points vary."""
-    observation_size: ClassVar[int]
-    action_size: ClassVar[int]
-    action_limit: ClassVar[float]
+    seen: Sequence[tuple[int, int]]
+    """The point and the axis, in `places`, of each coordinate that varies: the landmarks."""
+    observation_size: int
+    action_size: int
+    action_limit: float | np.ndarray
     """Actions are clipped to plus or minus this."""
-    action_scale: ClassVar[float]
+    action_scale: float | np.ndarray
     """The size of a strong but ordinary action."""
-    perspectives: ClassVar[tuple[str, ...]]
+    perspectives: tuple[str, ...]
     """The first is the one that shows everything."""
-    parts: ClassVar[tuple[str, ...]]
+    parts: tuple[str, ...]
     """What a camera can be told to hide."""
-    scenarios: ClassVar[Mapping[str, Sequence[str]]]
+    scenarios: Mapping[str, Sequence[str]]
     """The perspective of each camera in each scenario."""
 
     @abstractmethod
@@ -54,33 +61,43 @@ class Task(ABC):
         """Draw initial states."""
 
     @abstractmethod
-    def step(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
-        """Return the next states."""
+    def advance(
+        self, states: np.ndarray, controls: np.ndarray, factors: np.ndarray | None = None
+    ) -> np.ndarray:
+        """Return the next states, perhaps with factors (episode, 2) on mass and damping."""
 
     @abstractmethod
     def observe(self, states: np.ndarray) -> np.ndarray:
         """Return what a policy is given."""
 
     @abstractmethod
-    def landmarks(self, states: np.ndarray) -> np.ndarray:
-        """Return the visible state: each coordinate of the moving points, then of the fixed.
+    def places(self, states: np.ndarray) -> np.ndarray:
+        """Return the moving points and then the fixed ones, (state, point, axis).
 
         Joint positions alone will do for states.
         """
 
-    @abstractmethod
     def reward(self, actions: np.ndarray, next_states: np.ndarray) -> np.ndarray:
-        """Return the true reward. Imitation never calls this; evaluation does."""
+        """Return the true reward, if there is one. Imitation never calls this; evaluation does."""
+        raise NotImplementedError
 
-    @abstractmethod
     def expert(self, observations: np.ndarray) -> np.ndarray:
-        """Return the expert's actions. Only the simulated world and evaluation call this."""
+        """Return the expert's actions, if it can be simulated. The learner never calls this."""
+        raise NotImplementedError
+
+    def ended(self, states: np.ndarray) -> np.ndarray:
+        """Say for each state whether it ends its episode, if episodes can end early."""
+        raise NotImplementedError
 
     @abstractmethod
     def renderer(
-        self, perspective: str, hide: Collection[str] = (), zoom: int = 1, hue: float = 0
+        self,
+        perspective: str | Perspective,
+        hide: Collection[str] = (),
+        zoom: int = 1,
+        hue: float = 0,
     ) -> Renderer:
-        """Return a renderer whose frames are `zoom` times the paper's height and width.
+        """Return a renderer whose frames are `zoom` times the task's height and width.
 
         The robot's colours are turned by `hue` degrees.
         """
@@ -97,9 +114,30 @@ class Task(ABC):
     def collides(self, states: np.ndarray) -> np.ndarray:
         """Say for each state whether a real robot would touch itself or its surroundings."""
 
-    def pose(self, perspective: str) -> tuple[float, ...]:
-        """Return a camera's azimuth, elevation and distance, where it has any (appendix H.1)."""
-        return ()
+    def viewpoint(self, camera: Camera) -> str | Perspective:
+        """Return what `renderer` takes for a simulated camera."""
+        if camera.pose:
+            raise AtpilError("this task is not drawn in 3-D, so its cameras have no poses.")
+        if camera.perspective not in self.perspectives:
+            raise AtpilError(not_one_of("perspective", camera.perspective, self.perspectives))
+        return camera.perspective
+
+    @property
+    def rough(self) -> "Task":
+        """The same task with quicker physics, if it has any: for planning play and practising."""
+        return self
+
+    @cached_property
+    def has_reward(self) -> bool:
+        return type(self).reward is not Task.reward
+
+    @property
+    def has_expert(self) -> bool:
+        return getattr(self.expert, "__func__", None) is not Task.expert
+
+    @cached_property
+    def can_end(self) -> bool:
+        return type(self).ended is not Task.ended
 
     @property
     def step_time(self) -> int:
@@ -117,12 +155,13 @@ class Task(ABC):
 
     @property
     def landmark_names(self) -> list[str]:
-        return [f"{point}_{axis}" for point in (*self.moving, *self.fixed) for axis in self.axes]
+        points = (*self.moving, *self.fixed)
+        return [f"{points[point]}_{'xyz'[axis]}" for point, axis in self.seen]
 
     @property
     def moving_landmarks(self) -> int:
         """How many of the landmarks, from the first, belong to moving points."""
-        return len(self.moving) * len(self.axes)
+        return sum(point < len(self.moving) for point, _ in self.seen)
 
     @property
     def actuated_indices(self) -> list[int]:
@@ -131,15 +170,55 @@ class Task(ABC):
     def positions(self, states: np.ndarray) -> np.ndarray:
         return states[..., : len(self.joints)]
 
-    def roll_out(self, starts: np.ndarray, actor: Actor) -> tuple[np.ndarray, np.ndarray]:
+    def landmarks(self, states: np.ndarray) -> np.ndarray:
+        """Return the visible state: each coordinate of `places` that varies."""
+        points, axes = zip(*self.seen, strict=True)
+        return self.places(states)[:, points, axes]
+
+    def controls(self, states: np.ndarray, actions: np.ndarray, clip: bool = True) -> np.ndarray:
+        """Return what `advance` takes, and what a delay holds back."""
+        return actions.clip(-self.action_limit, self.action_limit) if clip else actions
+
+    def step(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Return the model's next states."""
+        return self.advance(states, self.controls(states, actions))
+
+    def roll_out(
+        self, starts: np.ndarray, actor: Actor, deviation: Deviation = EXACT, steps: int = 0
+    ) -> tuple[np.ndarray, np.ndarray]:
         """Return states (episode, horizon + 1, state) and actions (episode, horizon, action)."""
-        states, actions = [starts], []
-        for step in range(self.horizon):
+        motion, states, actions = Motion(self, starts, deviation), [starts], []
+        for step in range(steps or self.horizon):
             actions.append(actor(states[-1], slice(None), step))
-            states.append(self.step(states[-1], actions[-1]))
+            states.append(motion.step(actions[-1]))
         return np.stack(states, axis=1), np.stack(actions, axis=1)
 
-    def follow(self, policy: Callable[[np.ndarray], np.ndarray]) -> Actor:
+    def wander(self, count: int, rng: np.random.Generator) -> np.ndarray:
+        """Return the states of episodes with random actions, each held for a third of the time."""
+        pushes = rng.normal(0, 0.3 * self.action_scale, (3, count, self.action_size))
+        return self.roll_out(
+            self.start(count, rng),
+            lambda _states, _episodes, step: pushes[3 * step // self.horizon],
+        )[0]
+
+    def going(self, states: np.ndarray) -> np.ndarray:
+        """Mark the steps (episode, step) that come before the end of their episodes."""
+        going = np.ones((len(states), states.shape[1] - 1), bool)
+        if self.can_end:
+            # An episode that has ended stays as it is, so its last state tells.
+            last = (states[:, 1:-1] == states[:, -1:]).all(axis=-1)
+            going[:, 1:] = ~(last & self.ended(states[:, -1])[:, None])
+        return going
+
+    def rewards(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Return the true rewards (episode, step) of whole episodes: none after their ends."""
+        return self.going(states) * over_time(self.reward, actions, states[:, 1:])
+
+    def still(self, observations: np.ndarray) -> np.ndarray:
+        """The behaviour that scores 0."""
+        return np.zeros((len(observations), self.action_size))
+
+    def follow(self, policy: Behaviour) -> Actor:
         """Return the actor that follows a policy from observations to actions."""
         return lambda states, _episodes, _step: policy(self.observe(states))
 

@@ -8,12 +8,13 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from atpil_ros.learning.interfaces import State
-from atpil_ros.learning.networks import descend, mlp, restore, tensor
+from atpil_ros.learning.networks import Adam, mlp, tensor
 from atpil_ros.settings.learning import GroundedSettings
 
 BATCH = 256
 """Pairs from each side in a gradient step. A quarter as many are used for the penalty."""
 LEAST_VARIANCE = 1e-4
+COMPARED = 2000
 
 
 def pairs(readings: np.ndarray, shift: int) -> Tensor:
@@ -39,9 +40,7 @@ class PairClassifier:
         self._network = mlp([2 * len(noise), 64, 64, 1], nn.ReLU)
         self._noise = tensor(settings.blur * noise)
         self._penalty = settings.gradient_penalty
-        self._optimiser = torch.optim.Adam(
-            self._network.parameters(), settings.learning_rate, fused=True
-        )
+        self._optimiser, self._rate = Adam(self._network.parameters()), settings.learning_rate
         self._expert = torch.empty(0, 2, len(noise))
         self._episodes = 0
 
@@ -64,6 +63,15 @@ class PairClassifier:
         """Return the log odds that each pair is the learner's."""
         return self._network(self._inputs(pairs))[..., 0]
 
+    def distance(self, pairs: Tensor) -> float:
+        """Return the energy distance from these pairs to the expert's. The network has no part."""
+        ours, theirs = (
+            self._inputs(side[torch.randint(len(side), (COMPARED,))])
+            for side in (pairs.flatten(0, 1), self._expert)
+        )
+        within = torch.cdist(ours, ours).mean() + torch.cdist(theirs, theirs).mean()
+        return float(2 * torch.cdist(ours, theirs).mean() - within)
+
     def fit(self, learner: Tensor, steps: int) -> float:
         """Train against the learner's pairs, and return the accuracy on the last batch."""
         sides = [side[torch.randint(len(side), (steps, BATCH))] for side in (learner, self._expert)]
@@ -76,7 +84,7 @@ class PairClassifier:
             between = between.detach().requires_grad_()
             (slope,) = torch.autograd.grad(self._network(between).sum(), between, create_graph=True)
             penalty = self._penalty * slope.square().sum(dim=1).mean()
-            descend(self._optimiser, 2 * softplus(-margins).mean() + penalty)
+            self._optimiser.descend(2 * softplus(-margins).mean() + penalty, self._rate)
         return (margins > 0).float().mean().item()
 
     def state_dict(self) -> State:
@@ -88,7 +96,7 @@ class PairClassifier:
 
     def load_state_dict(self, state: State) -> None:
         self._network.load_state_dict(state["network"])
-        restore(self._optimiser, state["optimiser"])
+        self._optimiser.load_state_dict(state["optimiser"])
         self._expert, self._episodes, self._centre, self._whiten = state["demonstrations"]
 
     def _blur(self, pairs: Tensor) -> Tensor:

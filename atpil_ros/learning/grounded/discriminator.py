@@ -28,6 +28,8 @@ class GroundedDiscriminator(Discriminator):
         if view not in self._views:
             return
         readings = self._views[view].read(takes, self._task.step_time)
+        if self._task.can_end:
+            readings = [_held(episode, self._task.horizon + 1) for episode in readings]
         seen = [unbroken_pairs(episode, self._task.shift) for episode in readings]
         if sum(map(len, seen)) > 1:
             self._classifier(view).add(seen)
@@ -45,6 +47,13 @@ class GroundedDiscriminator(Discriminator):
         if view not in self._classifiers:
             return np.full(learner.actions.shape[:2], np.log(2))
         return softplus(-self._classifiers[view].logits(self._imagine(learner)[view])).numpy()
+
+    def match(self, learner: Episodes, still: Episodes) -> dict[str, float]:
+        ours, floor = self._imagine(learner), self._imagine(still)
+        return {
+            view: 1 - classifier.distance(ours[view]) / classifier.distance(floor[view])
+            for view, classifier in self._classifiers.items()
+        }
 
     def state_dict(self) -> State:
         return {view: classifier.state_dict() for view, classifier in self._classifiers.items()}
@@ -68,3 +77,11 @@ class GroundedDiscriminator(Discriminator):
             }
             self._latest = learner, imagined
         return self._latest[1]
+
+
+def _held(readings: np.ndarray, length: int) -> np.ndarray:
+    """Leave a demonstration that ended early where it ended, as the learner's episodes are."""
+    known = np.flatnonzero(~np.isnan(readings[:, 0]))
+    if not len(known):
+        return readings
+    return np.pad(readings[: known[-1] + 1], [(0, max(0, length - known[-1] - 1)), (0, 0)], "edge")

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 
 from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, SECOND, Track
 from atpil_ros.learning.grounded.foreground import PATCH, PLACE, Foreground
-from atpil_ros.learning.networks import descend, mlp, tensor
+from atpil_ros.learning.networks import Adam, mlp, tensor
 
 KEYPOINTS = 16
 BATCH = 64
@@ -60,7 +60,14 @@ class Encoder(nn.Module):
         error = log_error.clamp(max=5).exp() + 0.01
         return self.centre + self.spread * found, self.spread * error
 
-    def fit(self, clip: Track, landmarks: Track, steps: int, rng: np.random.Generator) -> None:
+    def fit(
+        self,
+        clip: Track,
+        landmarks: Track,
+        steps: int,
+        rng: np.random.Generator,
+        afresh: bool = True,
+    ) -> None:
         """Learn the landmarks and the lag together, from tracks on one clock.
 
         A frame does not show speed, so the network cannot hide a lag in its weights: the lag that
@@ -68,10 +75,9 @@ class Encoder(nn.Module):
         """
         device = self.centre.device
         pixels = self._pixels(clip.values)
-        optimiser = torch.optim.AdamW(
-            self.parameters(), betas=(0.9, 0.99), weight_decay=0.05, fused=True
-        )
-        stages = np.split(np.arange(steps), [int(share * steps) for share in LAG_SEARCHES])
+        optimiser = Adam(self.parameters(), beta2=0.99, decay=0.05)
+        searches, rate = (LAG_SEARCHES, LEARNING_RATE) if afresh else ((), LEARNING_RATE / 2)
+        stages = np.split(np.arange(steps), [int(share * steps) for share in searches])
         for stage, part in enumerate(stages):
             if stage:
                 self._estimate_lag(pixels, clip.times, landmarks)
@@ -80,12 +86,12 @@ class Encoder(nn.Module):
             targets = tensor(labels).to(device)
             for step, batch in zip(part, torch.as_tensor(batches, device=device), strict=True):
                 ramp = min(10 * (step + 1) / steps, 1 - step / steps)
-                optimiser.param_groups[0]["lr"] = float(LEARNING_RATE * ramp)
                 found, error = self(pixels.index_select(0, batch))
                 # Laplace likelihood, weighted so that the landmarks get a plain L1 gradient and
                 # hard frames are not given up on.
                 surprise = (found - targets[batch]).abs() / error + error.log()
-                descend(optimiser, (surprise * error.detach() / self.spread).mean())
+                loss = (surprise * error.detach() / self.spread).mean()
+                optimiser.descend(loss, float(rate * ramp))
 
     def encode(self, frames: np.ndarray, hue: float = 0) -> np.ndarray:
         """Return the landmarks (frame, landmark) of one episode.

@@ -1,7 +1,9 @@
 """Learns from the robot's play what each camera reveals."""
 
-from collections.abc import Sequence
+import copy
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import torch
@@ -10,12 +12,11 @@ from atpil_ros.errors import AtpilError
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import SECOND, Take, Track
 from atpil_ros.learning.grounded.encoder import LAGS, Encoder
-from atpil_ros.learning.grounded.filming import all_blank, film_play
+from atpil_ros.learning.grounded.filming import Footage, all_blank
 from atpil_ros.learning.grounded.view import GroundedView, encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
-from atpil_ros.learning.interfaces import Rig
+from atpil_ros.learning.threads import in_threads
 from atpil_ros.progress import track
-from atpil_ros.settings.learning import GroundedSettings
 from atpil_ros.tasks.task import Task
 
 HELD_OUT = 5
@@ -38,25 +39,30 @@ class Grounding:
 
 
 def ground(
-    task: Task, rig: Rig, settings: GroundedSettings, device: torch.device, rng: np.random.Generator
+    task: Task, footage: Footage, steps: int, device: torch.device, rng: np.random.Generator
 ) -> Grounding:
-    framings, takes = film_play(task, rig, settings.play_episodes, rng)
-    play = [(t, Track(t.robot.times, task.landmarks(t.robot.values))) for t in takes if t.robot]
+    _, framings, takes, _ = footage
+    play = _with_truth(task, takes)
     _check_play(task, np.concatenate([truth.values for _, truth in play]))
-    views = {}
-    for name in track(list(framings), "grounding"):
-        filmed = [played for played in play if name in played[0].clips]
-        if len(filmed) > HELD_OUT:
-            view = _ground_view(task, name, filmed, settings.encoder_steps, device, rng)
-            if view.model.size:
-                views[name] = view
+    jobs = []
+    for name in framings:
+        training, held_out = _split(name, play)
+        if len(training) >= HELD_OUT - 1:
+            # Built here, in order, since they draw on PyTorch's one generator.
+            frames = np.concatenate([t.clips[name].values[:: 1 + len(training) // 30] for t, _ in training])
+            truth = np.concatenate([truth.values for _, truth in training])
+            encoder = Encoder(frames, truth, task.moving_landmarks).to(device)
+            jobs.append(partial(_trained, task, name, encoder, training, held_out, steps, rng.integers(2**63)))
+    views = _side_by_side(jobs, "grounding")
     following = [
         view
         for view in views.values()
         if view.model.explained[: task.moving_landmarks].max() > SEES_MOTION
     ]
     if not following:
-        raise all_blank(rig, "no frame agrees with where the joint states say that the robot was")
+        raise all_blank(
+            footage.cameras, "no frame agrees with where the joint states say that the robot was"
+        )
     for view in following:
         if (lag := int(view.encoder.lag)) in (LAGS[0], LAGS[-1]):
             raise AtpilError(
@@ -66,23 +72,58 @@ def ground(
     return Grounding(views, {name: framings[name] for name in views}, len(takes))
 
 
-def _ground_view(
+def refine(
+    task: Task,
+    grounding: Grounding,
+    old: Sequence[Take],
+    new: Sequence[Take],
+    steps: int,
+    rng: np.random.Generator,
+) -> Grounding:
+    """Train on, in the views that have new play. What was held out stays held out."""
+    jobs, plays = [], [_with_truth(task, takes) for takes in (old, new)]
+    for name, view in grounding.views.items():
+        if any(name in take.clips for take in new):
+            splits = zip(*(_split(name, play) for play in plays), strict=True)
+            training, held_out = (before + since for before, since in splits)
+            encoder, seed = copy.deepcopy(view.encoder), rng.integers(2**63)
+            jobs.append(partial(_trained, task, name, encoder, training, held_out, steps, seed, False))
+    views = grounding.views | _side_by_side(jobs, "refining")
+    return Grounding(views, grounding.framings, grounding.play_episodes + len(new))
+
+
+def _with_truth(task: Task, takes: Sequence[Take]) -> list[Played]:
+    return [(t, Track(t.robot.times, task.landmarks(t.robot.values))) for t in takes if t.robot]
+
+
+def _split(name: str, play: Sequence[Played]) -> tuple[list[Played], list[Played]]:
+    """Return what a camera filmed, as the episodes to train on and those to hold out."""
+    filmed = [played for played in play if name in played[0].clips]
+    # In runs of a few, because neighbours may be pieces of one recording and share its goal.
+    run = max(1, len(filmed) // 40)
+    held_out = [played for i, played in enumerate(filmed) if i // run % HELD_OUT == 0]
+    return [played for i, played in enumerate(filmed) if i // run % HELD_OUT], held_out
+
+
+def _side_by_side(jobs: Sequence[Callable[[], GroundedView]], label: str) -> dict[str, GroundedView]:
+    """Return the views that reveal something."""
+    return {view.name: view for view in track(in_threads(jobs), label, len(jobs)) if view.model.size}
+
+
+def _trained(
     task: Task,
     name: str,
-    play: Sequence[Played],
+    encoder: Encoder,
+    training: Sequence[Played],
+    held_out: Sequence[Played],
     steps: int,
-    device: torch.device,
-    rng: np.random.Generator,
+    seed: np.integer,
+    afresh: bool = True,
 ) -> GroundedView:
-    # In runs of a few, because neighbours may be pieces of one recording and share its goal.
-    run = max(1, len(play) // 40)
-    held_out = [played for i, played in enumerate(play) if i // run % HELD_OUT == 0]
-    training = [played for i, played in enumerate(play) if i // run % HELD_OUT]
     apart = max(take.duration for take, _ in training) + 10 * SECOND
     clip = _join([take.clips[name] for take, _ in training], apart)
     landmarks = _join([truth for _, truth in training], apart)
-    encoder = Encoder(clip.values, landmarks.values, task.moving_landmarks).to(device)
-    encoder.fit(clip, landmarks, steps, rng)
+    encoder.fit(clip, landmarks, steps, np.random.default_rng(seed), afresh)
 
     encoded = encode_takes(encoder, name, [take for take, _ in held_out], task.step_time)
     truths = [truth.at(found.times) for (_, truth), found in zip(held_out, encoded, strict=True)]
@@ -110,7 +151,7 @@ def _check_play(task: Task, landmarks: np.ndarray) -> None:
             )
     spreads = landmarks.std(axis=0)
     for name, spread in zip(task.landmark_names, spreads, strict=True):
-        if spread <= 0.02 * spreads.max():
+        if spread <= 0.01 * spreads.max():
             raise AtpilError(
                 f"{name} hardly changes during play, so no camera can learn to see it. Record "
                 "play that moves every joint, with the objects in a new place in each episode."

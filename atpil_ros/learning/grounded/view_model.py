@@ -10,6 +10,15 @@ REVEALED = 0.7
 MAD_TO_STD = 1.4826
 
 
+def error_axes(truth: np.ndarray, errors: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Return what whitens the landmarks, and the variances and axes of the errors so whitened."""
+    variances, axes = np.linalg.eigh(np.atleast_2d(np.cov(truth.T, bias=True)))
+    whiten = axes / np.sqrt(variances.clip(1e-6 * variances.max())) @ axes.T
+    whitened = errors @ whiten
+    unexplained, directions = np.linalg.eigh(whitened.T @ whitened / len(whitened))
+    return whiten, unexplained, directions
+
+
 @dataclass(frozen=True)
 class ViewModel:
     """Fitted on held-out play alone.
@@ -40,10 +49,7 @@ class ViewModel:
         errors = np.concatenate(episodes)
         known = ~np.isnan(errors[:, 0])
         truth, errors = np.concatenate(truths)[known], errors[known]
-        variances, axes = np.linalg.eigh(np.cov(truth.T, bias=True))
-        whiten = axes / np.sqrt(variances.clip(1e-6 * variances.max())) @ axes.T
-        whitened = errors @ whiten
-        unexplained, directions = np.linalg.eigh(whitened.T @ whitened / len(whitened))
+        whiten, unexplained, directions = error_axes(truth, errors)
         kept = unexplained < 1 - REVEALED
         directions = directions[:, kept]
         project = whiten @ directions

@@ -12,7 +12,7 @@ from atpil_ros.learning.images.architectures import ARCHITECTURES
 from atpil_ros.learning.images.pairs import Pairs
 from atpil_ros.learning.images.trunks import Trunk1D, Trunk2D
 from atpil_ros.learning.interfaces import Discriminator, Episodes, Setup, State
-from atpil_ros.learning.networks import descend, restore, tensor
+from atpil_ros.learning.networks import Adam, tensor
 
 CHUNK = 256
 """Pairs that are judged at once."""
@@ -31,9 +31,7 @@ class ImageDiscriminator(Discriminator):
             self.network.normalise_spectra()
         self.network.to(setup.device)
         self._flip = _applies(self._settings.flip, by_table=not self._flat)
-        self._optimiser = torch.optim.Adam(
-            self.network.parameters(), self._settings.learning_rate, fused=True
-        )
+        self._optimiser = Adam(self.network.parameters())
         self._demonstrations: defaultdict[str, list[np.ndarray]] = defaultdict(list)
 
     def watch(self, view: str, takes: Sequence[Take]) -> None:
@@ -68,7 +66,7 @@ class ImageDiscriminator(Discriminator):
 
     def load_state_dict(self, state: State) -> None:
         self.network.load_state_dict(state["network"])
-        restore(self._optimiser, state["optimiser"])
+        self._optimiser.load_state_dict(state["optimiser"])
         self._demonstrations = defaultdict(list, state["demonstrations"])
 
     def _fit(self, view: str, pairs: Pairs) -> dict[str, float]:
@@ -87,7 +85,7 @@ class ImageDiscriminator(Discriminator):
                     batch = batch.mirrored()
                 logits = self.network(batch, index).view(-1, 2)
                 loss = binary_cross_entropy_with_logits(logits, labels)
-                descend(self._optimiser, loss)
+                self._optimiser.descend(loss, settings.learning_rate)
         accuracy = ((logits > 0) == (labels > 0.5)).float().mean()
         return {f"loss/{view}": loss.item(), f"accuracy/{view}": accuracy.item()}
 
@@ -105,12 +103,17 @@ def _applies(setting: str, by_table: bool) -> bool:
 def _all_one_pixel_high(setup: Setup) -> bool:
     task = setup.task
     positions = task.positions(task.start(1, np.random.default_rng(0)))
-    perspectives = {camera.perspective for camera in setup.cameras.values()}
-    return all(task.renderer(name).render(positions).shape[1] == 1 for name in perspectives)
+    viewpoints = set(map(task.viewpoint, setup.cameras.values()))
+    return all(task.renderer(each).render(positions).shape[1] == 1 for each in viewpoints)
 
 
 def _conditions(setup: Setup) -> torch.Tensor:
-    """Return each camera's pose or, where it has none, its index, standardised over the rig."""
-    cameras = enumerate(setup.cameras.values())
-    numbers = np.array([setup.task.pose(camera.perspective) or (i,) for i, camera in cameras])
+    """Return each camera's pose (appendix H.1) or else its index, standardised over the rig."""
+    viewpoints = enumerate(map(setup.task.viewpoint, setup.cameras.values()))
+    numbers = np.array(
+        [
+            (i,) if isinstance(v, str) else (v.azimuth, v.elevation, v.distance)
+            for i, v in viewpoints
+        ]
+    )
     return tensor((numbers - numbers.mean(axis=0)) / (numbers.std(axis=0) + 1e-6))

@@ -1,0 +1,14 @@
+# An arm that must choose among the six cameras of its model. See docs/own.md.
+/**:
+  ros__parameters:
+    task: reach:Reach
+    model: arm3d.xml
+    expert: reach:expert
+    max_demos: 200
+    demos_per_iteration: 20
+    grounded:
+      refilm: 0.25
+    randomise: {mass: 0.3, damping: 0.3, delay: 1}
+    place:
+      distance: [1.8, 2.2]
+      fovy: 20
