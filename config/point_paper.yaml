@@ -24,6 +24,7 @@
       discount: 0.99
       # The paper is silent on the rest.
       epochs: 4
+      gain: 1
       clip: 0.2
       log_std: 0.7
       scale_observations: false

@@ -23,6 +23,7 @@
       discount: 0.99
       # The paper is silent on the rest.
       epochs: 4
+      gain: 1
       clip: 0.2
       log_std: -0.8
     images:

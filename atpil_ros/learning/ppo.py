@@ -46,11 +46,14 @@ class PPO:
         with torch.no_grad():
             for parameter in self._mean[-1].parameters():
                 parameter.mul_(0.01)
+            for layer in (*self._mean[2:-1:2], *self._value[2:-1:2]):
+                layer.weight.mul_(settings.gain)
         self._networks = nn.ParameterList([self._mean, self._value, self._log_std])
         own = [*self._mean.parameters(), self._log_std]
         self._optimiser = Adam([*own, *self._value.parameters()])
         self._parts = slice(len(own)), slice(len(own), None)
-        self._centre, self._spread = self._observation_scale()
+        self._centre, spread = self._observation_scale()
+        self._spread = spread / settings.gain
 
     def policy(self) -> Policy:
         """Return the policy's mean, with the scaling of inputs and outputs folded in."""

@@ -46,7 +46,7 @@ class WorldNode(AtpilNode):
         }
         self._boundaries = self.advertise(Header, graph.EPISODES, messages.BOUNDARIES)
         self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.LOSSLESS)
-        self.subscribe(Float64MultiArray, graph.COMMANDS, self._drive, messages.RECENT)
+        self.subscribe(Float64MultiArray, graph.COMMANDS, self._drive, messages.LOSSLESS)
         self._learner = Answerer(self, self._serve)
         self.create_timer(IDLE_PERIOD, self._idle)
 

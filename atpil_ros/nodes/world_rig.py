@@ -11,6 +11,7 @@ from std_msgs.msg import Float64MultiArray, Header
 from atpil_ros.errors import Stopped
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import Kind, Take, Track, stamp_of
+from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
@@ -40,7 +41,7 @@ class WorldRig(Rig):
         self._listening = True
         self._done: Counter[Kind] = Counter()
         self._commands = node.advertise(
-            Float64MultiArray, node.simulated_commands(), messages.RECENT
+            Float64MultiArray, node.simulated_commands(), messages.LOSSLESS
         )
         self._limits = replace(Limits.of(node.task, RobotSettings()), command="effort")
         node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
@@ -109,7 +110,8 @@ class WorldRig(Rig):
         task, actions, start = self._task, [], self._boundary("start")
         gate = Gate(self._limits, {}, task.period, self._send)
         for step, stamp in enumerate((start + task.times[:-1]).tolist()):
-            state = self._state(stamp)
+            # Play follows its plan whatever happens, so its commands need not wait.
+            state = self._state(start if isinstance(actor, Play) else stamp)
             actions.append(actor(state[None], slice(episode, episode + 1), step)[0])
             if not step:
                 gate.place(state[task.actuated_indices])

@@ -12,13 +12,13 @@ LEAST_PLAY = 20
 class PpoSettings(Section):
     hidden: Annotated[list[Count], Field(min_length=1)] = [64, 64]
     """Hidden layer sizes of the policy, and of the value function."""
-    rounds: Count = 4
+    rounds: Count = 7
     """Rounds of collecting and updating in each iteration."""
-    episodes: Count = 128
+    episodes: Count = 64
     """Learner episodes in a round."""
     epochs: Count = 4
     """Passes over a round's steps."""
-    batch_size: Count = 1024
+    batch_size: Count = 512
     """Steps in a minibatch."""
     learning_rate: Positive = 2.5e-3
     """The policy's learning rate."""
@@ -36,9 +36,11 @@ class PpoSettings(Section):
     """How far the probability ratio may move from 1."""
     scale_observations: bool = True
     """Whether the networks get standardised observations, or the task's own."""
+    gain: Positive = 2.25
+    """Magnifies the networks' inputs and first hidden weights, so that fine control comes sooner."""
     scale_actions: bool = True
     """Whether the network's output is in units of the task's ordinary action, or is the action."""
-    log_std: float = -0.8
+    log_std: float = -0.6
     """Log of the first exploration noise, in units of the task's ordinary action."""
 
 
@@ -49,15 +51,15 @@ class GroundedSettings(Section):
     """The share of those that a simulated robot keeps back, to film its half-learnt policy."""
     most_cameras: Count = 6
     """Where something moves in more cameras, only so many get an encoder, after a quick screen."""
-    encoder_steps: Count = 2000
+    encoder_steps: Count = 1500
     """Gradient steps for each camera's encoder."""
     blur: NonNegative = 1.0
     """Noise added to both sides of the discriminator, in units of the encoder's own error."""
-    steps: Count = 10
+    steps: Count = 20
     """Gradient steps for each view's discriminator in a round."""
     learning_rate: Positive = 3e-3
     """The discriminators' learning rate."""
-    gradient_penalty: NonNegative = 0.1
+    gradient_penalty: NonNegative = 0.02
     """Weight of the penalty on the discriminators' slope."""
 
 

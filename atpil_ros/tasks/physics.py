@@ -8,6 +8,7 @@ from mujoco.batch import Batch
 
 CHUNK = 512
 """Simulations per call. A longer batch goes through in parts."""
+THREADS = 2
 
 
 def velocity_slots(model: mujoco.MjModel) -> np.ndarray:
@@ -25,7 +26,7 @@ class Physics:
     def __init__(self, model: mujoco.MjModel, substeps: int):
         self._model, self._substeps = model, substeps
         self._nq, self._slots = model.nq, velocity_slots(model)
-        self._batch = batch = Batch(model, CHUNK, 1)
+        self._batch = batch = Batch(model, CHUNK, THREADS)
         self._fresh = batch.state[0].copy()
         self._qpos, self._qvel, self._ctrl = batch.qpos, batch.qvel, batch.ctrl
         self._ids = np.arange(CHUNK, dtype=np.int32)

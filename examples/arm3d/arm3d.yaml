@@ -5,7 +5,6 @@
     model: arm3d.xml
     expert: reach:expert
     max_demos: 200
-    demos_per_iteration: 20
     grounded:
       refilm: 0.25
     randomise: {mass: 0.3, damping: 0.3, delay: 1}

@@ -1,5 +1,6 @@
 """From one camera's frames to the landmarks, learnt from the robot's own play."""
 
+import math
 from collections.abc import Mapping
 
 import numpy as np
@@ -18,7 +19,9 @@ CHUNK = 64
 LAGS = np.arange(EARLIEST_LAG, LATEST_LAG + 1, SECOND // 500)
 LAG_SEARCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6)
 """How far into training the lag is estimated again."""
-LAG_FRAMES = 1500
+LAG_FRAMES = 1000
+MOST_FRAMES = 6000
+"""To train on. Neighbours are much alike, so little is lost by skipping some."""
 
 
 def surest(found: np.ndarray, error: np.ndarray) -> np.ndarray:
@@ -74,8 +77,10 @@ class Encoder(nn.Module):
         fits its output best is nearer the truth than the one that it was trained with.
         """
         device = self.centre.device
+        few = slice(None, None, math.ceil(len(clip) / MOST_FRAMES))
+        clip = Track(clip.times[few], clip.values[few])
         pixels = self._pixels(clip.values)
-        optimiser = Adam(self.parameters(), beta2=0.99, decay=0.05)
+        optimiser = Adam(self.parameters(), beta2=0.95, decay=0.05)
         searches, rate = (LAG_SEARCHES, LEARNING_RATE) if afresh else ((), LEARNING_RATE / 2)
         stages = np.split(np.arange(steps), [int(share * steps) for share in searches])
         for stage, part in enumerate(stages):
