@@ -69,7 +69,9 @@ def dump_settings(settings: Settings, everything: bool = True) -> bytes:
     """Return a config file with every value, or with those that are not the defaults."""
     file = BytesIO()
     values = settings.model_dump(exclude_defaults=not everything)
-    YAML().dump({ALL_NODES: {PARAMETERS: values}}, file)
+    yaml = YAML()
+    yaml.default_flow_style = False if everything else None
+    yaml.dump({ALL_NODES: {PARAMETERS: values}}, file)
     return file.getvalue()
 
 

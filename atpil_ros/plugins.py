@@ -40,7 +40,7 @@ def load(path: str) -> Any:
     try:
         return attrgetter(name)(loaded)
     except AttributeError as error:
-        raise AtpilError(f"cannot load '{path}': it has no '{error.name}'.") from None
+        raise AtpilError(f"cannot load '{path}': it has no attribute '{error.name}'.") from None
 
 
 def load_class(path: str, base: type[T]) -> type[T]:

@@ -13,6 +13,7 @@ from harness import train
 from atpil_ros.config import load_settings
 from atpil_ros.footage.take import Take
 from atpil_ros.learning.grounded.classifier import PairClassifier, pairs
+from atpil_ros.learning.grounded.filming import film_play
 from atpil_ros.learning.grounded.grounding import ground
 from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.rigs.simulated import SimulatedRig
@@ -45,7 +46,9 @@ def check_view_models(name, perspectives, seed):
     task, rng = make_task(name), stream(seed, "benchmark")
     rig = SimulatedRig(task, settings, rig_cameras(task, settings))
     with contextlib.redirect_stderr(io.StringIO()):
-        grounding = ground(task, rig, settings.grounded, torch.device("cpu"), rng)
+        own = settings.grounded
+        footage = film_play(task, rig, own.play_episodes, own.most_cameras, rng)
+        grounding = ground(task, footage, own.encoder_steps, torch.device("cpu"), rng)
     numbers, starts = rig.begin(EPISODES)
     states, _ = task.roll_out(starts, task.follow(task.expert))
     slower, _ = task.roll_out(states[:, 0], task.follow(lambda seen: 0.5 * task.expert(seen)))

@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -11,6 +12,10 @@ from pathlib import Path
 from scipy.stats import trim_mean
 
 RESULTS = Path(__file__).parent / "results"
+
+
+class Failed(Exception):
+    pass
 
 
 def iqm(values):
@@ -26,8 +31,8 @@ def blank_share(runs):
 def train(config, seed, *options):
     """Run the command in a process of its own. Return its summary, wall time and peak memory."""
     RESULTS.mkdir(exist_ok=True)
-    out = tempfile.mkdtemp(prefix=f"{config}-{seed}-", dir=RESULTS)
-    command = [sys.executable, "-m", "atpil_ros", "train", config, "--json", "--out", out]
+    out = tempfile.mkdtemp(prefix=f"{Path(config).stem}-{seed}-", dir=RESULTS)
+    command = [sys.executable, "-m", "atpil_ros", "train", str(config), "--json", "--out", out]
     began = time.perf_counter()
     with tempfile.TemporaryFile("w+") as log:
         process = subprocess.Popen(
@@ -37,6 +42,7 @@ def train(config, seed, *options):
         _, status, usage = os.wait4(process.pid, 0)
         if status:
             log.seek(0)
-            sys.exit(log.read())
+            raise Failed(log.read())
     seconds = time.perf_counter() - began
+    shutil.rmtree(Path(out, "episodes"))
     return json.loads(printed) | {"wall": seconds, "megabytes": usage.ru_maxrss * 1024 / 1e6}

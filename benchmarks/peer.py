@@ -14,6 +14,7 @@ from harness import RESULTS, train
 from atpil_ros.policy import Policy
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.seeding import stream
+from atpil_ros.settings import Settings
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import over_time
 
@@ -27,7 +28,7 @@ def peer_curve(seed, most_seconds, options=()):
     task = make_task("reacher")
     starts = task.start(DEMONSTRATIONS, stream(seed, "peer"))
     states, actions = task.roll_out(starts, task.follow(task.expert))
-    evaluator = Evaluator(task, 500, seed)
+    evaluator = Evaluator.of(task, Settings(seed=seed))
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "demonstrations.npz")
         np.savez(file, observations=over_time(task.observe, states), actions=actions)

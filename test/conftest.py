@@ -34,6 +34,17 @@ QUICK = {
 }
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _own_state_folder(tmp_path_factory):
+    os.environ["XDG_STATE_HOME"] = str(tmp_path_factory.mktemp("state"))
+
+
+@pytest.fixture(scope="session")
+def gantry():
+    """The config of a user's own small robot: a URDF, with a task and an expert beside it."""
+    return Path(__file__).parent / "own_code/gantry.yaml"
+
+
 @pytest.fixture(scope="session")
 def quick():
     """Overrides that make a run take a few seconds."""

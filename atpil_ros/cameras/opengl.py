@@ -38,6 +38,11 @@ class OpenGLRenderer:
         self._model = model = copy.copy(model)
         model.vis.global_.offheight, model.vis.global_.offwidth = height, width
         model.vis.global_.fovy = perspective.fovy or model.vis.global_.fovy
+        # Finer shadows and rounder shapes would not show in frames so small, and take long.
+        quality, side = model.vis.quality, max(height, width)
+        quality.shadowsize = min(quality.shadowsize, 4 * side)
+        quality.numslices = min(quality.numslices, max(10, side // 6))
+        quality.numstacks = min(quality.numstacks, max(6, side // 10))
         self._up = -perspective.axes()[:, 1]
         self._data = mujoco.MjData(model)
         self._camera = mujoco.MjvCamera()

@@ -78,7 +78,7 @@ class RayCaster:
     def _choose(self, which: np.ndarray) -> None:
         """Have these geoms drawn from now on."""
         model, self._which = self._model, which
-        meshes = [_triangles(model, geom) for geom in np.flatnonzero(which)]
+        meshes = [_triangles(model, geom) for geom in np.flatnonzero(which).tolist()]
         self._geoms = Geoms(
             model.geom_type[which],
             model.geom_size[which],

@@ -43,7 +43,7 @@ class Placer:
             raise AtpilError("this task is not drawn in 3-D, so its cameras have no poses.")
         self._task, self._settings, bounds = task, settings, settings.place
         self._rng = rng = stream(settings.seed, "placement")
-        filling = task.filling_distance(bounds.fovy)
+        filling = task.scene.filling_distance(bounds.fovy)
         distance = bounds.distance or [filling, 2 * filling]
         self._low, self._high = np.transpose([bounds.azimuth, bounds.elevation, distance])
         states, _ = task.roll_out(task.start(EPISODES, rng), Play(task, EPISODES, rng))
@@ -73,7 +73,7 @@ class Placer:
     def camera(self, where: np.ndarray) -> Camera:
         bounds = self._settings.place
         pose = (self._low + where * (self._high - self._low)).round(2).clip(self._low, self._high)
-        lookat = bounds.lookat or self._task.workspace[0].round(3).tolist()
+        lookat = bounds.lookat or list(self._task.scene.middle)
         return Camera(pose=pose.tolist(), lookat=lookat, fovy=bounds.fovy)
 
     def picture(self, cameras: dict[str, Camera]) -> bytes:
@@ -83,8 +83,9 @@ class Placer:
         for name, camera in cameras.items():
             frames = self._task.renderer(self._task.viewpoint(camera), zoom=ZOOM).render(positions)
             framed = np.pad(frames, [(0, 0), (16, 2), (2, 2), (0, 0)], constant_values=48)
-            rows.append(row := Image.fromarray(np.hstack(list(framed))))
+            row = Image.fromarray(np.hstack(list(framed)))
             ImageDraw.Draw(row).text((4, 2), f"{name}: {describe_pose(camera)}", fill="white")
+            rows.append(np.asarray(row))
         file = BytesIO()
         Image.fromarray(np.vstack(rows)).save(file, "PNG")
         return file.getvalue()

@@ -78,7 +78,7 @@ def _run_details(run: RunFolder) -> dict[str, Any]:
     video = run.path / run.VIDEO
     return {
         "summary": (summary := run.summary()),
-        "findings": [*describe_blind_spots(summary), *describe_model(summary["model_errors"])]
+        "findings": [*describe_blind_spots(summary), *describe_model(summary)]
         if summary["play_episodes"] and "blind" in summary
         else [],
         "settings": flatten(run.settings().model_dump(exclude_defaults=True)),

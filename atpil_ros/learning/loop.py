@@ -23,10 +23,13 @@ from atpil_ros.learning.interfaces import (
 from atpil_ros.learning.ppo import PPO
 from atpil_ros.seeding import stream
 from atpil_ros.settings import Settings
-from atpil_ros.tasks.motion import Deviation
+from atpil_ros.tasks.motion import EXACT, Deviation
 from atpil_ros.tasks.task import Actor, Task
 
 MATCH_EPISODES = 100
+AT_ONCE = 10
+"""Demonstrations are taken in so few at a time that a moved camera wastes little of a person's
+work, and that all cameras have had their turns if the bags run out."""
 
 
 class Learner:
@@ -40,12 +43,14 @@ class Learner:
         strategy: Strategy,
         discriminator: Discriminator,
         framings: Mapping[str, Framing],
+        robot: Deviation = EXACT,
     ):
+        """`robot` is how the robot is known to differ from the task's model."""
         self._task, self._settings, self._rig = task, settings, rig
         self._strategy, self._discriminator = strategy, discriminator
         self._rng = stream(settings.seed, "learner")
         self.ppo = PPO(task, settings.ppo, self._rng)
-        self._framings = framings
+        self._framings, self._robot = framings, robot
         self._exhausted = False
         self.demos = 0
         self.demos_by_view: Counter[str] = Counter()
@@ -56,8 +61,10 @@ class Learner:
         """Run lines 3 to 7 of Algorithm 2 once, and return figures for the log."""
         settings, discriminator = self._settings, self._discriminator
         before = self.demos_by_view.copy()
-        for views, count in self._choose_views().items():
-            self._watch(views, count)
+        wanted = min(self.demos + settings.demos_per_iteration, settings.max_demos)
+        while self.demos < wanted and not self._exhausted:
+            for views, count in self._choose_views(wanted - self.demos).items():
+                self._watch(views, count)
         if not self.demos:
             raise AtpilError("no demonstration came through the chosen cameras.")
 
@@ -96,7 +103,7 @@ class Learner:
         task = self._task
         starts = task.start(MATCH_EPISODES, stream(self._settings.seed, "match"))
         learner, still = (
-            Episodes(*task.roll_out(starts, task.follow(behaviour)))
+            Episodes(*task.roll_out(starts, task.follow(behaviour), self._robot))
             for behaviour in (self.ppo.policy(), task.still)
         )
         return self._discriminator.match(learner, still)
@@ -125,12 +132,13 @@ class Learner:
             raise AtpilError(f"the strategy chose {view!r}, which is not one of the cameras.")
         return view
 
-    def _choose_views(self) -> Counter[tuple[str, ...]]:
-        """Choose for this iteration's demonstrations, and group those that are alike."""
+    def _choose_views(self, left: int) -> Counter[tuple[str, ...]]:
+        """Choose for the next few demonstrations, and group those that are alike."""
         settings, strategy = self._settings, self._strategy
         plan: Counter[tuple[str, ...]] = Counter()
-        left = 0 if self._exhausted else max(0, settings.max_demos - self.demos)
-        wanted = min(settings.demos_per_iteration, left)
+        wanted = min(
+            left, math.ceil(AT_ONCE / settings.demos_per_choice) * settings.demos_per_choice
+        )
         while count := min(settings.demos_per_choice, wanted - plan.total()):
             views = self._framings if settings.watch_all else [self._choose("demonstration")]
             plan[tuple(views)] += count
@@ -166,7 +174,7 @@ class Learner:
 
     def _imagine(self, count: int, actor: Actor) -> Episodes:
         starts = self._task.start(count, self._rng)
-        deviation = Deviation.drawn(self._settings.randomise, count, self._rng)
+        deviation = self._robot.varied(self._settings.randomise, count, self._rng)
         return Episodes(*self._task.rough.roll_out(starts, actor, deviation))
 
     def _film(

@@ -1,38 +1,85 @@
 """Replays play's commands in the model, to tell whether the model is the robot."""
 
 from collections.abc import Sequence
+from dataclasses import asdict
+from typing import Any
 
 import numpy as np
 
 from atpil_ros.footage.take import Take
+from atpil_ros.tasks.motion import EXACT, Deviation, Motion
 from atpil_ros.tasks.task import Task
 
 MOST_EPISODES = 50
 STEPS = 20
 """Only an episode's beginning is replayed: with no feedback, any error grows without bound."""
+CLOSE_ENOUGH = 0.02
+"""An error that is a smaller share of each joint's motion is left alone."""
+DELAYS = range(4)
+MOST_FACTOR = 2
 
 
-def replay_errors(task: Task, takes: Sequence[Take], command: str) -> dict[str, dict[str, float]]:
-    """Return each driven joint's root mean square `error`, and that of its `motion`."""
-    times = task.times[: STEPS + 1]
-    found = [episode for take in takes if (episode := _episode(task, take, command, times))]
-    if not found:
-        return {}
-    starts, commands, measured = map(np.array, zip(*found[:MOST_EPISODES], strict=True))
-    states = [starts]
-    for sent in commands.swapaxes(0, 1):
-        actions = task.to_action(command, states[-1], sent)
-        states.append(task.advance(states[-1], task.controls(states[-1], actions, clip=False)))
-    # A simulated episode stands still once it has ended, whatever it is commanded.
-    counted = np.diff(measured, axis=1, prepend=np.nan).any(axis=-1) | (not task.can_end)
-    errors, motions = (
-        np.sqrt(np.square(measured - other)[counted].mean(axis=0))
-        for other in (task.positions(np.stack(states, axis=1)), measured[:, :1])
-    )
-    return {
-        joint: {"error": float(errors[index]), "motion": float(motions[index])}
-        for joint, index in zip(task.actuated, task.actuated_indices, strict=True)
-    }
+class Replay:
+    """Those episodes of play whose commands are known."""
+
+    def __init__(self, task: Task, takes: Sequence[Take], command: str):
+        self._task, self._command = task, command
+        times = task.times[: STEPS + 1]
+        found = [episode for take in takes if (episode := _episode(task, take, command, times))]
+        self._episodes = list(map(np.array, zip(*found[:MOST_EPISODES], strict=True)))
+
+    def errors(self) -> dict[str, dict[str, float]]:
+        """Return each driven joint's root mean square `error`, and that of its `motion`."""
+        if not self._episodes:
+            return {}
+        errors, motions = _rms(self._misses(EXACT)), self._motions()
+        return {
+            joint: {"error": float(error), "motion": float(motion)}
+            for joint, error, motion in zip(self._task.actuated, errors, motions, strict=True)
+        }
+
+    def fit(self) -> dict[str, Any]:
+        """Return the `Deviation` that explains play best, if it at least halves the error."""
+        if not self._episodes:
+            return {}
+        motions = self._motions() + 1e-9
+        if (before := _rms(self._misses(EXACT) / motions)).max() < CLOSE_ENOUGH:
+            return {}
+        from scipy.optimize import least_squares  # Slow to import.
+
+        def misses(logs: np.ndarray, delay: int) -> np.ndarray:
+            mass, damping = np.exp(logs)
+            return (self._misses(Deviation(mass, damping, delay)) / motions).ravel()
+
+        bounds = -np.log(MOST_FACTOR), np.log(MOST_FACTOR)
+        fits = [
+            least_squares(misses, np.zeros(2), bounds=bounds, args=(delay,), max_nfev=8)
+            for delay in DELAYS
+        ]
+        delay = int(np.argmin([fit.cost for fit in fits]))
+        if _rms(fits[delay].fun) > _rms(before) / 2:
+            return {}
+        mass, damping = np.exp(fits[delay].x).round(2).tolist()
+        return asdict(Deviation(mass, damping, delay))
+
+    def _misses(self, deviation: Deviation) -> np.ndarray:
+        task, (starts, commands, _) = self._task, self._episodes
+        motion, states = Motion(task, starts, deviation), [starts]
+        for sent in commands.swapaxes(0, 1):
+            actions = task.to_action(self._command, states[-1], sent)
+            states.append(motion.step(actions, clip=False))
+        return self._from_measured(np.stack(states, axis=1))
+
+    def _motions(self) -> np.ndarray:
+        return _rms(self._from_measured(self._episodes[0][:, None]))
+
+    def _from_measured(self, states: np.ndarray) -> np.ndarray:
+        joints = self._task.actuated_indices
+        return (self._episodes[2][..., joints] - states[..., joints]).reshape(-1, len(joints))
+
+
+def _rms(values: np.ndarray) -> np.ndarray:
+    return np.sqrt(np.square(values).mean(axis=0))
 
 
 def _episode(

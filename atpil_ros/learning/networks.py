@@ -45,7 +45,11 @@ class Adam:
         used = [i for i in numbers if slopes[i] is not None]
         for i in set(used) - self._moments.keys():
             zeros = torch.zeros_like(self._parameters[i])
-            self._moments[i] = {"step": zeros.new_zeros(()), "exp_avg": zeros, "exp_avg_sq": zeros.clone()}
+            self._moments[i] = {
+                "step": zeros.new_zeros(()),
+                "exp_avg": zeros,
+                "exp_avg_sq": zeros.clone(),
+            }
         steps, means, squares = ([self._moments[i][key] for i in used] for key in MOMENTS)
         with torch.no_grad():
             adamw(

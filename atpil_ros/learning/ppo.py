@@ -46,8 +46,8 @@ class PPO:
         with torch.no_grad():
             for parameter in self._mean[-1].parameters():
                 parameter.mul_(0.01)
-            for layer in (*self._mean[2:-1:2], *self._value[2:-1:2]):
-                layer.weight.mul_(settings.gain)
+            for layer in list(self._mean)[2:-1:2] + list(self._value)[2:-1:2]:
+                layer.get_parameter("weight").mul_(settings.gain)
         self._networks = nn.ParameterList([self._mean, self._value, self._log_std])
         own = [*self._mean.parameters(), self._log_std]
         self._optimiser = Adam([*own, *self._value.parameters()])

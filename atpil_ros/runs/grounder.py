@@ -14,7 +14,7 @@ from atpil_ros.learning.grounded.grounding import Grounding, ground, refine
 from atpil_ros.learning.grounded.play import InTurn
 from atpil_ros.learning.interfaces import State
 from atpil_ros.learning.loop import Learner
-from atpil_ros.learning.model_check import replay_errors
+from atpil_ros.learning.model_check import Replay
 from atpil_ros.progress import say
 from atpil_ros.rigs.cameras import origin, origins
 from atpil_ros.robot.limits import command_kind
@@ -24,6 +24,7 @@ from atpil_ros.runs.journal import Journal
 from atpil_ros.runs.summary import describe_blind_spots, describe_model
 from atpil_ros.settings import Settings
 from atpil_ros.settings.learning import LEAST_PLAY
+from atpil_ros.tasks.motion import Deviation
 from atpil_ros.tasks.task import Task
 
 REFILM_AFTER = 0.4
@@ -43,7 +44,7 @@ class Grounder:
         self._task, self._settings, self._journal, self._folder = task, settings, journal, folder
         self._device, self._rng = device, rng
         self.grounding = Grounding({}, dict.fromkeys(journal.views, Framing()), 0)
-        self._from_play: State = {"model_errors": {}, "screened_out": []}
+        self._from_play: State = {"model_errors": {}, "model_fit": {}, "screened_out": []}
         self._kept_back = 0
         """Episodes of play that are still to be filmed with the policy."""
 
@@ -60,9 +61,13 @@ class Grounder:
         try:
             count = own.play_episodes - self._kept_back
             play = film_play(task, self._journal, count, own.most_cameras, self._rng)
-            errors = replay_errors(task, play.takes, command_kind(task, settings.robot))
-            self._from_play = {"model_errors": errors, "screened_out": play.screened_out}
-            say(describe_model(errors))
+            replay = Replay(task, play.takes, command_kind(task, settings.robot))
+            self._from_play = {
+                "model_errors": replay.errors(),
+                "model_fit": replay.fit() if settings.randomise.fit else {},
+                "screened_out": play.screened_out,
+            }
+            say(describe_model(self._from_play))
             self.grounding = ground(task, play, own.encoder_steps, self._device, self._rng)
         except AtpilError as error:
             if disposable and not isinstance(error, Stopped):
@@ -70,6 +75,11 @@ class Grounder:
             raise
         save_grounding(self.grounding, self._file())
         say(describe_blind_spots(self.findings()))
+
+    @property
+    def robot(self) -> Deviation:
+        """How play has shown the robot to differ from its model."""
+        return Deviation(**self._from_play["model_fit"])
 
     def is_due(self, iteration: int) -> bool:
         return self._kept_back > 0 and iteration >= int(REFILM_AFTER * self._settings.iterations)

@@ -108,4 +108,6 @@ def _as_state(take: Take) -> State:
 def _as_take(state: State) -> Take:
     clips = {view: Track(**clip) for view, clip in state["clips"].items()}
     tracks = {name: Track(**state[name]) for name in ("robot", "commands") if state.get(name)}
-    return Take(**state | tracks | {"clips": clips})
+    return Take(
+        state["duration"], clips, tracks.get("robot"), state["actions"], tracks.get("commands")
+    )

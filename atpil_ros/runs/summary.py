@@ -46,15 +46,20 @@ def describe_blind_spots(findings: Mapping[str, Any]) -> list[str]:
     return lines or ["The cameras reveal every landmark, and every pair of them together."]
 
 
-def describe_model(errors: Mapping[str, Mapping[str, float]]) -> list[str]:
-    if not errors:
+def describe_model(findings: Mapping[str, Any]) -> list[str]:
+    if not (errors := findings["model_errors"]):
         return ["Play has no recorded commands, so the model is not checked against the robot."]
     shares = {joint: own["error"] / (own["motion"] + 1e-12) for joint, own in errors.items()}
     if max(shares.values()) < 1e-6:
         return ["The model replays the commands of play exactly."]
     each = (f"{joint} {errors[joint]['error']:.2g} ({shares[joint]:.0%})" for joint in errors)
     lines = [f"The model misses play by, in rad or m and of the motion: {', '.join(each)}."]
-    if max(shares.values()) > POOR_MODEL:
+    if fit := findings["model_fit"]:
+        lines.append(
+            "It fits better, and PPO practises, with {mass:g} times the mass, {damping:g} times "
+            "the damping and a delay of {delay} steps.".format(**fit)
+        )
+    elif max(shares.values()) > POOR_MODEL:
         lines.append("Mend the model, or have PPO practise on many with 'randomise'.")
     return lines
 

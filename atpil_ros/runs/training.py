@@ -83,7 +83,9 @@ class Training:
         self._rng = stream(settings.seed, "grounded")
         self._kind = discriminator_class(settings.discriminator)
         self._began = time.monotonic()
-        self._grounder = Grounder(task, settings, self._journal, folder, self._device, self._rng)
+        # Encoders see so few pixels that a GPU would only wait for the interpreter.
+        encoding = device_of("cpu" if settings.device == "auto" else settings.device)
+        self._grounder = Grounder(task, settings, self._journal, folder, encoding, self._rng)
         self._accepted = 0
         """Demonstrations before the present iteration."""
         self._curve: list[dict[str, float]] = []
@@ -126,7 +128,15 @@ class Training:
     def _make_learner(self) -> Learner:
         grounding, judge = self._grounder.grounding, self._make_discriminator()
         rig = StandIns(self._journal, grounding)
-        return Learner(self._task, self._settings, rig, self._strategy, judge, grounding.framings)
+        return Learner(
+            self._task,
+            self._settings,
+            rig,
+            self._strategy,
+            judge,
+            grounding.framings,
+            self._grounder.robot,
+        )
 
     def _make_discriminator(self) -> Discriminator:
         views = self._grounder.grounding.views

@@ -72,7 +72,7 @@ class Settings(Section):
     seed: Annotated[int, Field(ge=0, lt=2**63)] = 0
     """Drives everything random."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
-    """Where networks that see pixels run. The small ones stay on the CPU with the simulator."""
+    """Where networks that see pixels run. `auto` gives a GPU only the 2-D image discriminators."""
     eval_episodes: Count = 500
     """Fresh episodes behind the closing score."""
     namespace: Annotated[str, Field(pattern=f"^({NAME}(/{NAME})*)?$")] = ""

@@ -37,7 +37,7 @@ class PpoSettings(Section):
     scale_observations: bool = True
     """Whether the networks get standardised observations, or the task's own."""
     gain: Positive = 2.25
-    """Magnifies the networks' inputs and first hidden weights, so that fine control comes sooner."""
+    """Magnifies the networks' inputs and first hidden weights, for fine control sooner."""
     scale_actions: bool = True
     """Whether the network's output is in units of the task's ordinary action, or is the action."""
     log_std: float = -0.6

@@ -30,6 +30,8 @@ class Mismatch(Section):
 
 
 class Randomise(Section):
+    fit: bool = True
+    """Whether PPO practises with the mass, damping and delay that explain play's commands best."""
     mass: Spread = 0.0
     """The share by which masses vary either way between the episodes that PPO practises on."""
     damping: Spread = 0.0

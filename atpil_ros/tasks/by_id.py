@@ -93,7 +93,9 @@ class GymnasiumTask(MujocoTask):
         """Each body with a joint is a moving point, unless nothing can ever move it."""
         model = self._env.model
         starts = self.start(8, np.random.default_rng(0))
-        bodies = {model.body(i).name or f"body{i}": i for i in np.flatnonzero(model.body_jntnum)}
+        bodies = {
+            model.body(i).name or f"body{i}": i for i in np.flatnonzero(model.body_jntnum).tolist()
+        }
         solid = model.geom_bodyid[np.flatnonzero(model.geom_contype | model.geom_conaffinity)]
         driven = model.jnt_bodyid[model.actuator_trnid[:, 0]]
         self.objects = tuple(

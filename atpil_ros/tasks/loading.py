@@ -2,11 +2,13 @@
 
 from collections.abc import Collection, Sequence
 from pathlib import Path
+from xml.etree import ElementTree
 
 import mujoco
 import numpy as np
 
 from atpil_ros.errors import AtpilError
+from atpil_ros.tasks.urdf import read_urdf
 
 SIMPLE_JOINTS = (int(mujoco.mjtJoint.mjJNT_HINGE), int(mujoco.mjtJoint.mjJNT_SLIDE))
 SETTLING = 4
@@ -19,12 +21,10 @@ def open_model(file: Path) -> mujoco.MjSpec:
     if not file.is_file():
         raise AtpilError(f"the model {file} does not exist.")
     try:
-        spec = mujoco.MjSpec.from_file(str(file))
-    except ValueError as error:
+        is_urdf = file.suffix.lower() == ".urdf"
+        return read_urdf(file) if is_urdf else mujoco.MjSpec.from_file(str(file))
+    except (ValueError, OSError, ElementTree.ParseError) as error:
         raise AtpilError(f"cannot load the model {file}: {error}") from None
-    # For URDF, MuJoCo drops what the robot looks like, and links such as a tool's frame.
-    spec.compiler.discardvisual = spec.compiler.fusestatic = False
-    return spec
 
 
 def compiled(spec: mujoco.MjSpec, file: Path) -> mujoco.MjModel:

@@ -4,27 +4,26 @@ import copy
 import math
 from collections.abc import Collection, Mapping
 from functools import cached_property
-from itertools import combinations
 from pathlib import Path
 
 import mujoco
 import numpy as np
 from numpy.typing import ArrayLike
 
-from atpil_ros.cameras.colour import hue_turn
 from atpil_ros.cameras.perspective import Perspective, Renderer
 from atpil_ros.errors import AtpilError, not_one_of
 from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks import anatomy
+from atpil_ros.tasks.collisions import Pairs, obstacles, touching
 from atpil_ros.tasks.drives import Drives
 from atpil_ros.tasks.loading import add_goal, add_servos, compiled, open_model
-from atpil_ros.tasks.physics import Physics, touching
+from atpil_ros.tasks.physics import Physics
+from atpil_ros.tasks.scene import Scene
 from atpil_ros.tasks.task import Task
 
 __all__ = ["MujocoTask", "Perspective", "add_goal"]
 
 SHIFT_SECONDS = 0.1
-DEFAULT_VIEWS = {"front": (90, -20), "side": (0, -20), "top": (90, -90)}
 
 
 class MujocoTask(Task):
@@ -128,12 +127,11 @@ class MujocoTask(Task):
         return self._drives.to_action(states, commands)
 
     def collides(self, states: np.ndarray) -> np.ndarray:
-        """Any two solid geoms count, unless they are neighbours or touch at the start."""
-        return touching(self.model, self.positions(states), self._obstacles).any(axis=1)
+        return touching(self.model, self.positions(states), self._obstacles)
 
     def viewpoint(self, camera: Camera) -> Perspective:
         if camera.pose:
-            x, y, z = camera.lookat or self.workspace[0]
+            x, y, z = camera.lookat or self.scene.middle
             azimuth, elevation, distance = camera.pose
             return Perspective(azimuth, elevation, distance, (x, y, z), camera.fovy)
         name = camera.perspective
@@ -153,18 +151,10 @@ class MujocoTask(Task):
         # Numba is slow to import, and evaluation draws nothing.
         from atpil_ros.cameras.rendering import make_renderer
 
-        model, parts = copy.copy(self.model), self._geoms
-        own = model.geom_rgba[parts[self.robot], :3]
-        model.geom_rgba[parts[self.robot], :3] = (own @ hue_turn(hue)).clip(0, 1)
-        for part in hide:
-            model.geom_rgba[parts[part], 3] = 0
+        model = self.scene.dressed(hide, hue)
         if isinstance(perspective, str):
             perspective = self._views[perspective]
         return make_renderer(model, perspective, self.pixels * zoom, self.pixels * zoom)
-
-    def filling_distance(self, fovy: float = 0) -> float:
-        """Return from how far the motion just fills a frame."""
-        return self.workspace[1] / math.tan(math.radians(fovy or self.model.vis.global_.fovy) / 2)
 
     @property
     def rough(self) -> Task:
@@ -182,13 +172,8 @@ class MujocoTask(Task):
         return Physics(model, self.rough_steps)
 
     @cached_property
-    def workspace(self) -> tuple[np.ndarray, float]:
-        """The middle and the radius of the room that the robot and its objects take up."""
-        shown = np.any(list(self._geoms.values()), axis=0)
-        centres = self._physics.positions(self._sample, "geom_xpos")[:, shown]
-        reach = self.model.geom_rbound[shown, None]
-        middle = ((centres - reach).min(axis=(0, 1)) + (centres + reach).max(axis=(0, 1))) / 2
-        return middle, float((np.linalg.norm(centres - middle, axis=-1) + reach.T).max())
+    def scene(self) -> Scene:
+        return Scene(self.model, self.objects, self._physics.positions(self._sample, "geom_xpos"))
 
     @cached_property
     def seen(self) -> list[tuple[int, int]]:  # type: ignore[override]
@@ -248,41 +233,12 @@ class MujocoTask(Task):
         return slots + [len(self.joints) + slot for slot in slots]
 
     @cached_property
-    def _views(self) -> dict[str, Perspective]:
-        if own := {**self.views, **anatomy.fixed_cameras(self.model)}:
-            return own
-        x, y, z = self.workspace[0]
-        return {
-            name: Perspective(*angles, self.filling_distance(), (x, y, z))
-            for name, angles in DEFAULT_VIEWS.items()
-        }
+    def _views(self) -> Mapping[str, Perspective]:
+        return {**self.views, **anatomy.fixed_cameras(self.model)} or self.scene.default_views()
 
     @cached_property
-    def _geoms(self) -> dict[str, np.ndarray]:
-        """Mark the geoms of each part."""
-        welds = self.model.body_weldid[self.model.geom_bodyid]
-        objects = {name: welds == self.model.body(name).id for name in self.objects}
-        return {self.robot: (welds > 0) & ~np.any(list(objects.values()), axis=0), **objects}
-
-    @cached_property
-    def _obstacles(self) -> list[tuple[int, int]]:
-        model = self.model
-        welds = model.body_weldid[model.geom_bodyid]
-        parents = model.body_weldid[model.body_parentid[welds]]
-        pairs = [
-            (one, other)
-            for one, other in combinations(
-                np.flatnonzero(model.geom_contype | model.geom_conaffinity), 2
-            )
-            if welds[one] != welds[other]
-            and not (parents[one] == welds[other] != 0 or parents[other] == welds[one] != 0)
-        ]
-        start = self.positions(self.start(1, np.random.default_rng(0)))
-        return [
-            pair
-            for pair, hit in zip(pairs, touching(model, start, pairs)[0], strict=True)
-            if not hit
-        ]
+    def _obstacles(self) -> Pairs:
+        return obstacles(self.model, self.positions(self.start(1, np.random.default_rng(0)))[0])
 
     @cached_property
     def _sample(self) -> np.ndarray:

@@ -23,12 +23,13 @@ class Deviation:
     def of(cls, mismatch: Mismatch) -> "Deviation":
         return cls(mismatch.mass, mismatch.damping, mismatch.delay)
 
-    @classmethod
-    def drawn(cls, ranges: Randomise, count: int, rng: np.random.Generator) -> "Deviation":
-        if ranges == Randomise():
-            return cls()
+    def varied(self, ranges: Randomise, count: int, rng: np.random.Generator) -> "Deviation":
+        """Draw one for each episode, around this one."""
+        if not (ranges.mass or ranges.damping or ranges.delay):
+            return self
         mass, damping = 1 + rng.uniform(-1, 1, (2, count)) * [[ranges.mass], [ranges.damping]]
-        return cls(mass, damping, rng.integers(ranges.delay + 1, size=count))
+        delay = np.maximum(self.delay, rng.integers(ranges.delay + 1, size=count))
+        return Deviation(self.mass * mass, self.damping * damping, delay)
 
 
 EXACT = Deviation()
@@ -51,9 +52,9 @@ class Motion:
         self._sent = [resting] * int(self._delays.max())
         self._ended = np.zeros(count, bool)
 
-    def step(self, actions: np.ndarray) -> np.ndarray:
+    def step(self, actions: np.ndarray, clip: bool = True) -> np.ndarray:
         task = self._task
-        controls = task.controls(self.states, actions)
+        controls = task.controls(self.states, actions, clip)
         if self._sent:
             sent = [controls, *self._sent]
             controls, self._sent = np.array(sent)[self._delays, np.arange(len(controls))], sent[:-1]

@@ -1,7 +1,5 @@
 """Batched MuJoCo physics."""
 
-from collections.abc import Iterable
-
 import mujoco
 import numpy as np
 from mujoco.batch import Batch
@@ -79,16 +77,3 @@ class Physics:
         batch.expand("body_gravcomp")[ids] = model.body_gravcomp / mass
         batch.expand("dof_damping")[ids] = damping * model.dof_damping
         batch.set_const(ids)
-
-
-def touching(
-    model: mujoco.MjModel, positions: np.ndarray, pairs: Iterable[tuple[int, int]]
-) -> np.ndarray:
-    """Say for each set of joint positions and each pair of geoms whether they touch."""
-    data, pairs = mujoco.MjData(model), list(pairs)
-    result = np.empty((len(positions), len(pairs)), bool)
-    for i, position in enumerate(positions):
-        data.qpos = position
-        mujoco.mj_kinematics(model, data)
-        result[i] = [mujoco.mj_geomDistance(model, data, *pair, 1e-3, None) <= 0 for pair in pairs]
-    return result

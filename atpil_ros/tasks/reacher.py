@@ -10,8 +10,8 @@ import mujoco
 import numpy as np
 
 from atpil_ros.policy import Policy
+from atpil_ros.tasks.collisions import touching
 from atpil_ros.tasks.model import MujocoTask, Perspective
-from atpil_ros.tasks.physics import touching
 from atpil_ros.tasks.task import in_disc
 
 EXPERT = Path(__file__).with_name("reacher_expert.safetensors")
@@ -71,7 +71,7 @@ class Reacher(MujocoTask):
         outer, others = (
             [self.model.geom(n).id for n in names] for names in (("link1", "fingertip"), OBSTACLES)
         )
-        return touching(self.model, self.positions(states), product(outer, others)).any(axis=1)
+        return touching(self.model, self.positions(states), list(product(outer, others)))
 
     @cached_property
     def _expert(self) -> Policy:

@@ -9,6 +9,7 @@ import json
 import sys
 
 import gymnasium
+import mujoco
 import numpy as np
 import torch
 from imitation.algorithms.adversarial.gail import GAIL
@@ -20,6 +21,7 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.vec_env import DummyVecEnv
 
 HORIZON, ACTION_SCALE = 54, 0.25
+EULER, NO_CONTACTS = mujoco.mjtIntegrator.mjINT_EULER, int(mujoco.mjtDisableBit.mjDSBL_CONTACT)
 
 
 class Reacher(gymnasium.Wrapper):
@@ -29,6 +31,10 @@ class Reacher(gymnasium.Wrapper):
         super().__init__(
             gymnasium.make("Reacher-v4", max_episode_steps=HORIZON, disable_env_checker=True)
         )
+        # The same quick physics that we practise on.
+        robot = self.unwrapped
+        robot.model.opt.integrator, robot.model.opt.timestep, robot.frame_skip = EULER, 0.02, 1
+        robot.model.opt.disableflags |= NO_CONTACTS
         self._centre, self._spread = centre, spread
         self.observation_space = gymnasium.spaces.Box(-np.inf, np.inf, (10,))
         self.action_space = gymnasium.spaces.Box(-1 / ACTION_SCALE, 1 / ACTION_SCALE, (2,))
@@ -59,11 +65,11 @@ def main():
     parser.add_argument("--envs", type=int, default=64)
     parser.add_argument("--batch", type=int, default=432)
     parser.add_argument("--epochs", type=int, default=5)
-    parser.add_argument("--rate", type=float, default=1e-3)
-    parser.add_argument("--log-std", type=float, default=-1.2)
+    parser.add_argument("--rate", type=float, default=2e-3)
+    parser.add_argument("--log-std", type=float, default=-0.8)
     parser.add_argument("--updates", type=int, default=16)
-    parser.add_argument("--judge-rate", type=float, default=1e-3)
-    parser.add_argument("--judge-width", type=int, default=32)
+    parser.add_argument("--judge-rate", type=float, default=3e-3)
+    parser.add_argument("--judge-width", type=int, default=64)
     parser.add_argument("--no-actions", action="store_true")
     args = parser.parse_args()
     torch.set_num_threads(args.threads)

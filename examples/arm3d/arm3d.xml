@@ -9,7 +9,7 @@
     <geom contype="0" conaffinity="0"/>
     <joint damping="1" armature="0.01"/>
     <position kp="200" kv="3" inheritrange="1"/>
-    <camera fovy="20"/>
+    <camera fovy="10"/>
     <default class="screen"><geom type="box" rgba="0.55 0.55 0.55 1"/></default>
   </default>
 
@@ -25,18 +25,19 @@
     <geom class="screen" name="east_right" pos="1 0.54 0.6" size="0.01 0.26 0.6"/>
     <geom class="screen" name="roof" pos="0.2 0.42 1.2" size="0.8 0.38 0.01"/>
 
-    <camera name="south" pos="0.22 -2 0.4" xyaxes="1 0 0 0 0.09 1"/>
-    <camera name="east" pos="2.25 0 0.4" xyaxes="0 1 0 -0.09 0 1"/>
-    <camera name="above" pos="0.22 0 2.22" xyaxes="1 0 0 0 1 0"/>
-    <camera name="south_corner" pos="1 -1.8 0.6" xyaxes="1.8 0.78 0 -0.076 0.176 0.98"/>
-    <camera name="east_corner" pos="2 0.8 0.6" xyaxes="-0.8 1.78 0 -0.175 -0.079 0.98"/>
-    <camera name="north" pos="0.22 2 0.4" xyaxes="-1 0 0 0 -0.09 1"/>
+    <!-- From so far off, the ball's size says little about its distance. -->
+    <camera name="south" pos="0.22 -4 0.58" xyaxes="1 0 0 0 0.08 1"/>
+    <camera name="east" pos="4.25 0 0.58" xyaxes="0 1 0 -0.08 0 1"/>
+    <camera name="above" pos="0.22 0 4.26" xyaxes="1 0 0 0 1 0"/>
+    <camera name="south_corner" pos="1.42 -3.75 0.96" xyaxes="0.952 0.305 0 -0.053 0.167 0.985"/>
+    <camera name="east_corner" pos="3.97 1.2 0.96" xyaxes="-0.305 0.952 0 -0.167 -0.053 0.985"/>
+    <camera name="north" pos="0.22 4 0.58" xyaxes="-1 0 0 0 -0.08 1"/>
 
     <body name="turret" pos="0 0 0.16" gravcomp="1">
       <joint name="waist" axis="0 0 1" range="-1.1 1.1"/>
       <geom size="0.035" rgba="0.2 0.2 0.2 1"/>
       <body name="upper_arm" euler="0 -1.1 0" gravcomp="1">
-        <joint name="shoulder" axis="0 -1 0" range="-1.1 0.6"/>
+        <joint name="shoulder" axis="0 -1 0" range="-1.1 0.9"/>
         <geom type="mesh" mesh="link" mass="0.8" rgba="0.15 0.35 1 1"/>
         <body name="elbow" pos="0.25 0 0" euler="0 1.7 0" gravcomp="1">
           <joint name="elbow" axis="0 1 0" range="-1.4 0.9"/>

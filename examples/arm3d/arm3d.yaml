@@ -9,5 +9,5 @@
       refilm: 0.25
     randomise: {mass: 0.3, damping: 0.3, delay: 1}
     place:
-      distance: [1.8, 2.2]
-      fovy: 20
+      distance: [3.8, 4.5]
+      fovy: 10

@@ -8,6 +8,7 @@ from atpil_ros.cameras.perspective import Perspective
 from atpil_ros.cameras.raycast import RayCaster
 from atpil_ros.cameras.rendering import make_renderer
 from atpil_ros.tasks import make_task
+from atpil_ros.tasks.anatomy import fixed_cameras
 from atpil_ros.tasks.reacher import PERSPECTIVES
 
 OBLIQUE = Perspective(azimuth=35, elevation=-30, distance=1.0)
@@ -62,10 +63,40 @@ def test_a_frame_does_not_depend_on_the_one_before():
     np.testing.assert_array_equal(renderer.render(positions), alone)
 
 
-def test_primitives_are_ray_cast_and_a_mesh_goes_to_mujoco():
+@pytest.mark.parametrize(
+    "builtin", ["builtin='supersphere' params='12 0.6 1'", "builtin='cone' params='5 0.4'"]
+)
+def test_a_mesh_has_mujocos_silhouette_and_colours(builtin):
+    rng = np.random.default_rng(0)
+    poses = np.hstack([rng.uniform(-0.3, 0.3, (8, 3)), Rotation.random(8, rng).as_quat()])
+    model = one_body("type='mesh' mesh='m'", f"<mesh name='m' {builtin} scale='.1 .15 .2'/>")
+    ours, theirs = both(model, OBLIQUE, poses, (90, 120))
+    masks = ours.any(axis=-1), theirs.any(axis=-1)
+    assert overlap(*masks) > 0.96
+    assert np.abs(ours - theirs)[masks[0] & masks[1]].mean() < 6
+
+
+def test_a_models_camera_keeps_its_place_its_roll_and_its_lens():
+    model = mujoco.MjModel.from_xml_string(
+        "<mujoco><worldbody><camera name='c' pos='0.3 -1 0.5' euler='65 15 40' fovy='30'/><body>"
+        "<freejoint/><geom type='box' size='.05 .1 .15'/></body></worldbody></mujoco>"
+    )
+    drawn = both(model, fixed_cameras(model)["c"], model.qpos0[None], (90, 120))
+    data = mujoco.MjData(model)
+    mujoco.mj_forward(model, data)
+    rows, columns = (np.indices((90, 120)) + 0.5 - [[[45]], [[60]]]) * np.tan(np.radians(15)) / 45
+    rays = np.stack([columns, -rows, -np.ones_like(rows)], -1) @ data.cam_xmat.reshape(3, 3).T
+    hits = [
+        mujoco.mj_ray(model, data, data.cam_xpos[0], ray, None, 1, -1, None) > 0
+        for ray in rays.reshape(-1, 3)
+    ]
+    for (frame,) in drawn:
+        assert overlap(frame.any(axis=-1).ravel(), np.array(hits)) > 0.92
+
+
+def test_plain_shapes_are_ray_cast_and_a_material_goes_to_mujoco():
     assert isinstance(make_renderer(one_body("size='0.1'"), OBLIQUE, 32, 32), RayCaster)
-    mesh = "<mesh name='m' vertex='0 0 0  .3 0 0  0 .3 0  0 0 .3'/>"
-    model = one_body("type='mesh' mesh='m'", mesh)
+    model = one_body("size='0.2' material='m'", "<material name='m' reflectance='0.5'/>")
     renderer = make_renderer(model, OBLIQUE, 32, 32)
     assert isinstance(renderer, OpenGLRenderer)
     assert renderer.render(model.qpos0[None]).any(axis=-1).sum() > 20

@@ -6,6 +6,7 @@ from atpil_ros.errors import AtpilError
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import Take
 from atpil_ros.learning.grounded.classifier import PairClassifier, pairs, unbroken_pairs
+from atpil_ros.learning.grounded.filming import film_play
 from atpil_ros.learning.grounded.grounding import ground
 from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.grounded.view import encode_takes
@@ -17,10 +18,8 @@ from atpil_ros.tasks.task import over_time
 
 def ground_rig(rig, task="point", play=100):
     torch.manual_seed(0)
-    settings = GroundedSettings(play_episodes=play, encoder_steps=500)
-    return ground(
-        make_task(task), rig, settings, torch.device("cpu"), np.random.default_rng(0)
-    ).views
+    task, rng = make_task(task), np.random.default_rng(0)
+    return ground(task, film_play(task, rig, play, 6, rng), 500, torch.device("cpu"), rng).views
 
 
 def test_play_spreads_wider_than_noise_and_comes_near_the_goal():
@@ -36,6 +35,24 @@ def test_play_spreads_wider_than_noise_and_comes_near_the_goal():
     (cells, near), (noise_cells, noise_near) = measures
     assert cells > 1.2 * noise_cells
     assert near > 5 * noise_near
+
+
+def test_play_does_not_give_away_a_goal_that_no_camera_sees(simulated):
+    rig = simulated(cameras={"arm": {"perspective": "top", "hide": ["goal"]}})
+    explained = ground_rig(rig, "reacher")["arm"].model.explained
+    assert explained[:4].min() > 0.95
+    assert explained[4:].max() < 0.5
+
+
+def test_screening_keeps_the_few_cameras_that_complete_each_other(simulated):
+    cameras = {f"x{i}": {"perspective": "x"} for i in range(5)}
+    cameras |= {"y": {"perspective": "y"}, "y_chaser": {"perspective": "y", "hide": ["goal"]}}
+    rig = simulated(task="point", cameras=cameras, faults={"static": True})
+    footage = film_play(make_task("point"), rig, 40, 2, np.random.default_rng(0))
+    assert [view[0] for view in footage.framings] == ["x", "y"]
+    assert "y_chaser" in footage.screened_out
+    assert len(footage.takes) == 40
+    assert all(take.clips.keys() == footage.framings.keys() for take in footage.takes)
 
 
 def test_each_view_reveals_the_coordinates_that_it_shows(simulated):

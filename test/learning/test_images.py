@@ -13,6 +13,7 @@ from atpil_ros.learning.images.discriminator import ImageDiscriminator
 from atpil_ros.learning.images.pairs import Pairs
 from atpil_ros.learning.images.trunks import Trunk1D, Trunk2D
 from atpil_ros.learning.interfaces import Episodes, Setup
+from atpil_ros.packing import pack, unpack
 from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.tasks import task_of
 
@@ -94,7 +95,7 @@ def test_a_trunk_gives_the_values_and_gradients_of_plain_layers(kind, rows, colu
     frames = np.tile(rng.integers(256, size=(*kind.size, 3), dtype=np.uint8), (1, 4, 1, 1, 1))
     window = frames[:, :, rows if kind is Trunk2D else slice(None), columns]
     window[:] = rng.integers(256, size=window.shape)
-    patch = Pairs(frames, 2, "cpu", crop=kind is Trunk2D)[:]
+    patch = Pairs(torch.tensor(frames), 2, crop=kind is Trunk2D)[:]
     patch = patch._replace(still=patch.still.double(), change=patch.change.double())
     images = torch.tensor(np.concatenate([frames[0, [0, 0, 1]], frames[0, 1:]], axis=-1))
     images = (images.float() / 255).double().permute(0, 3, 1, 2)
@@ -183,3 +184,24 @@ def test_flipping_hides_left_from_right():
         return (first - second).mean()
 
     assert gap("table") > 3 * abs(gap("always"))
+
+
+@pytest.mark.parametrize("device", DEVICES)
+def test_a_checkpoint_gives_the_same_rewards_on_any_device_and_trains_on_there(device):
+    for source, target in {("cpu", device), (device, "cpu")}:
+        one, other = (build("reacher", "film", where, **FAST) for where in (source, target))
+        teach(one, {"front": 0})
+        other.load_state_dict(unpack(pack(one.state_dict())))
+        assert leaning(other, "front") == pytest.approx(leaning(one, "front"), rel=0.02)
+        teach(other, {"front": 0})
+        assert leaning(other, "front") > 1
+
+
+def test_training_needs_neither_ros_nor_mujoco(spawn):
+    code = (
+        "import sys; sys.modules.update(dict.fromkeys(['mujoco', 'rclpy', 'numba', 'cv2']))\n"
+        "from atpil_ros.cli.main import main\n"
+        "sys.exit(main('train point_paper --direct --set=iterations=1 --set=ppo.rounds=1'.split()))"
+    )
+    process = spawn("-c", code)
+    assert "score" in process.communicate()[0]

@@ -109,7 +109,7 @@ def test_a_users_own_strategy_and_discriminator_are_loaded_by_path(quick_run, ow
 @pytest.mark.parametrize(
     ("path", "said"),
     [
-        ("absent:First", "cannot load 'absent:First': No module named"),
+        ("absent:First", "cannot load 'absent': No module named"),
         ("own:Second", "has no attribute 'Second'"),
         ("own:YellowOnTheRight", "not a subclass of atpil_ros.learning.interfaces.Strategy"),
         ("own:Strategy", "does not define choose"),

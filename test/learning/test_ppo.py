@@ -4,6 +4,7 @@ import torch
 from atpil_ros.learning.ppo import PPO, advantages
 from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.expert import train_expert
+from atpil_ros.settings import Settings
 from atpil_ros.settings.learning import PpoSettings
 from atpil_ros.tasks import make_task
 
@@ -26,4 +27,6 @@ def test_the_explorer_scatters_around_the_policy():
 
 def test_ppo_learns_point_from_its_true_reward():
     task = make_task("point")
-    assert Evaluator(task, 200, seed=0).evaluate(train_expert(task, rounds=25))["score"] > 0.9
+    assert (
+        Evaluator.of(task, Settings(), 200).evaluate(train_expert(task, rounds=25))["score"] > 0.9
+    )

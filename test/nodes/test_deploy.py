@@ -123,6 +123,27 @@ def test_a_real_robot_moves_only_while_it_is_armed_and_all_is_well(spawn, observ
     assert "nothing has been heard of joint 'chaser_" in process.communicate()[1]
 
 
+def test_a_real_robot_is_scored_for_one_episode_each_time_it_is_armed(
+    spawn, observer, lab, trained
+):
+    gantry, wide = Gantry(observer), {"robot.position_min": [-5, -5], "robot.position_max": [5, 5]}
+    gantry.moves, changes = True, lab | wide | {"robot.emergency_topic": "", "horizon": 15}
+    process = spawn(
+        "-m", "atpil_ros", "eval", trained.path, "--graph", "--episodes=2", "--json", *sets(changes)
+    )
+    gantry.arm(graph.POLICY)
+    assert gantry.sent_during(2)[-1] == STOP
+    assert not any(map(any, gantry.sent_during(0.3)))
+    gantry.arm(graph.POLICY)
+    gantry.sent_during(0.4)
+    gantry.alive = False
+    observer.until(lambda: process.poll() is not None)
+    result = json.loads(process.communicate()[0])
+    assert (result["measured_on"], result["stopped"]) == ("robot", 1)
+    # Its limits allow about half the expert's speed, and the stopped episode counts as 0.
+    assert 0.1 < result["score"] < 0.35
+
+
 @pytest.mark.parametrize("look", [False, True])
 def test_the_simulated_robot_scores_as_eval_does(spawn, trained, capsys, look):
     changes = {"eval_episodes": 2, "robot.look": look}

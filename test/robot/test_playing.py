@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
+from atpil_ros.config import load_settings
 from atpil_ros.errors import AtpilError
+from atpil_ros.robot.limits import Limits
 from atpil_ros.robot.playing import Planner
-from atpil_ros.tasks import make_task
+from atpil_ros.tasks import make_task, task_of
 
 
 def perform(planner, task, limits, course, state, strength):
@@ -31,6 +33,18 @@ def test_play_roams_stays_in_range_and_comes_home(real, command, strength):
         assert shares.max() < 1
         state, reach = states[-1], max(reach, shares.max() * (episode > 0))
     assert reach > 0.5
+
+
+def test_a_users_position_controlled_arm_gets_a_safe_course_that_ends_at_home(root):
+    limits = {"position_min": [-1, -1, -1], "position_max": [1, 0.8, 0.8], "max_rate": [1, 1, 1]}
+    settings = load_settings(root / "examples/arm3d/arm3d.yaml", {"robot": limits})
+    task, rng = task_of(settings), np.random.default_rng(0)
+    planner = Planner(task, settings, Limits.of(task, settings.robot), rng)
+    for start in task.start(3, rng):
+        course = planner.plan(start, play=True)
+        assert 0.1 < np.abs(course.states[:, :3]).max() <= 0.8
+        assert not task.collides(course.states).any()
+        assert planner.is_home(course.states[-1])
 
 
 def test_no_plan_folds_the_arm_into_its_own_base(real):

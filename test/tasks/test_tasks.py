@@ -4,6 +4,7 @@ import pytest
 from gymnasium.utils.env_checker import check_env
 
 from atpil_ros.runs.evaluation import Evaluator
+from atpil_ros.settings import Settings
 from atpil_ros.tasks import make_task
 
 
@@ -56,9 +57,17 @@ def test_a_step_does_not_depend_on_its_batch():
     np.testing.assert_array_equal(task.step(states, actions), alone)
 
 
+def test_reachers_rough_physics_stays_near_the_exact():
+    task = make_task("reacher")
+    starts = task.start(50, np.random.default_rng(0))
+    exact, actions = task.roll_out(starts, task.follow(task.expert))
+    rough, _ = task.rough.roll_out(starts, lambda _states, _episodes, step: actions[:, step])
+    assert 1e-4 < np.abs(rough - exact)[..., :2].mean() < 0.02 * np.abs(exact[..., :2]).mean()
+
+
 def test_reachers_expert_is_good():
     task = make_task("reacher")
-    assert Evaluator(task, 500, seed=3).evaluate(task.expert)["expert_return"] > -4.1
+    assert Evaluator.of(task, Settings(seed=3)).evaluate(task.expert)["expert_return"] > -4.1
 
 
 def test_point_follows_the_papers_equations():

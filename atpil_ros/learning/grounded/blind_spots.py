@@ -9,7 +9,7 @@ from atpil_ros.selection import with_pairs
 
 FAINT = 0.1
 """Information below this, summed over all cameras, counts as none."""
-MINOR = 0.25
+MINOR = 0.35
 """A landmark with a smaller weight in a direction goes unmentioned."""
 
 

@@ -49,10 +49,16 @@ def ground(
         training, held_out = _split(name, play)
         if len(training) >= HELD_OUT - 1:
             # Built here, in order, since they draw on PyTorch's one generator.
-            frames = np.concatenate([t.clips[name].values[:: 1 + len(training) // 30] for t, _ in training])
+            frames = np.concatenate(
+                [t.clips[name].values[:: 1 + len(training) // 30] for t, _ in training]
+            )
             truth = np.concatenate([truth.values for _, truth in training])
             encoder = Encoder(frames, truth, task.moving_landmarks).to(device)
-            jobs.append(partial(_trained, task, name, encoder, training, held_out, steps, rng.integers(2**63)))
+            jobs.append(
+                partial(
+                    _trained, task, name, encoder, training, held_out, steps, rng.integers(2**63)
+                )
+            )
     views = _side_by_side(jobs, "grounding")
     following = [
         view
@@ -87,7 +93,9 @@ def refine(
             splits = zip(*(_split(name, play) for play in plays), strict=True)
             training, held_out = (before + since for before, since in splits)
             encoder, seed = copy.deepcopy(view.encoder), rng.integers(2**63)
-            jobs.append(partial(_trained, task, name, encoder, training, held_out, steps, seed, False))
+            jobs.append(
+                partial(_trained, task, name, encoder, training, held_out, steps, seed, False)
+            )
     views = grounding.views | _side_by_side(jobs, "refining")
     return Grounding(views, grounding.framings, grounding.play_episodes + len(new))
 
@@ -105,9 +113,13 @@ def _split(name: str, play: Sequence[Played]) -> tuple[list[Played], list[Played
     return [played for i, played in enumerate(filmed) if i // run % HELD_OUT], held_out
 
 
-def _side_by_side(jobs: Sequence[Callable[[], GroundedView]], label: str) -> dict[str, GroundedView]:
+def _side_by_side(
+    jobs: Sequence[Callable[[], GroundedView]], label: str
+) -> dict[str, GroundedView]:
     """Return the views that reveal something."""
-    return {view.name: view for view in track(in_threads(jobs), label, len(jobs)) if view.model.size}
+    return {
+        view.name: view for view in track(in_threads(jobs), label, len(jobs)) if view.model.size
+    }
 
 
 def _trained(

@@ -33,7 +33,9 @@ class Play:
         cells = paths // (CELL * self._spread) @ np.exp(np.linspace(0, 1, paths.shape[-1]))
         self._cells = np.unique(cells.round(9), return_inverse=True)[1].reshape(len(plans), -1)
         self._visits = np.ones(self._cells.max() + 1)
-        self._paths = places.reshape(len(plans), -1, places.shape[-1]).T.astype(np.float32, order="C")
+        self._paths = places.reshape(len(plans), -1, places.shape[-1]).T.astype(
+            np.float32, order="C"
+        )
         self._picked: list[int] = []
         self._current: list[int] = []
 

@@ -67,6 +67,8 @@ def _colour_moments(frames: np.ndarray) -> Tensor:
     """Return the amount, centre and shape of each hue, and of light and dark, standardised."""
     differences, levels = Background(frames)(frames)
     frame, row, column = (levels > 1).nonzero().T
+    if not len(frame):
+        return torch.empty(len(frames), 0)
     red, green, blue = (colours := differences[frame, row, column]).T
     chroma = torch.complex(red - (green + blue) / 2, (green - blue) * 3**0.5 / 2)
     turns = chroma.angle()[:, None] * HUES / (2 * torch.pi) - torch.arange(HUES)

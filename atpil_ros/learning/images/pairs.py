@@ -2,7 +2,6 @@
 
 from typing import NamedTuple
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -34,21 +33,21 @@ class Patch(NamedTuple):
 class Pairs:
     """One pair for each step: the frame that it led to, and the frame Δ steps before that."""
 
-    def __init__(self, frames: np.ndarray, shift: int, device: torch.device, crop: bool = True):
+    def __init__(self, frames: Tensor, shift: int, crop: bool = True):
         """Take episodes (episode, time, height, width, 3), uint8."""
         episodes, times, height, width, _ = frames.shape
         flat = frames.reshape(-1, height, width, 3)
         rows, columns = slice(0, height), slice(0, width)
         if crop:
-            varies = (flat.min(axis=0) != flat.max(axis=0)).any(axis=-1)
-            rows, columns = _span(varies.any(axis=1)), _span(varies.any(axis=0))
+            varies = (flat.amin(dim=0) != flat.amax(dim=0)).any(dim=-1).cpu()
+            rows, columns = _span(varies.any(dim=1)), _span(varies.any(dim=0))
         self._corner = rows.start, columns.start
         # Where the window is the whole frame, a black still leaves the frames as they are.
-        still = flat[0].copy()
+        still = flat[0].clone()
         still[rows, columns] = 0
-        self._still = _scaled(torch.as_tensor(still, device=device).repeat(1, 1, 1, 2))
-        windows = torch.as_tensor(frames[:, :, rows, columns], device=device)
-        before = (torch.arange(1, times) - shift).clamp(min=0)
+        self._still = _scaled(still.repeat(1, 1, 1, 2))
+        windows = frames[:, :, rows, columns]
+        before = (torch.arange(1, times, device=frames.device) - shift).clamp(min=0)
         self._windows = torch.cat([windows[:, before], windows[:, 1:]], dim=-1).flatten(0, 1)
         self.shape = episodes, times - 1
 
@@ -60,8 +59,8 @@ class Pairs:
         return Patch(self._still, _scaled(self._windows[which]), *self._corner)
 
 
-def _span(marked: np.ndarray) -> slice:
-    places = np.flatnonzero(marked)
+def _span(marked: Tensor) -> slice:
+    places = marked.nonzero()
     return slice(int(places[0]), int(places[-1]) + 1) if len(places) else slice(0, 0)
 
 
