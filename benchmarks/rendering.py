@@ -38,8 +38,8 @@ data, camera = mujoco.MjData(task.model), mujoco.MjvCamera()
 print("frames a second  mujoco.Renderer  an episode per call  a frame per call")
 with mujoco.Renderer(task.model, 64, 64) as renderer:
     for name in ("top", "front", "side"):
-        for attribute, value in vars(PERSPECTIVES[name]).items():
-            setattr(camera, attribute, value)
+        for attribute in ("azimuth", "elevation", "distance", "lookat"):
+            setattr(camera, attribute, getattr(PERSPECTIVES[name], attribute))
         theirs = rate(with_mujoco, episodes[:8])
         cast = task.renderer(name).render
         ours = rate(cast, episodes), rate(cast, episodes[:40].reshape(-1, 1, 4))

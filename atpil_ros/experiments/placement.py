@@ -6,6 +6,7 @@ from io import BytesIO
 
 import numpy as np
 from PIL import Image, ImageDraw
+from scipy.linalg import block_diag
 from scipy.stats import qmc
 
 from atpil_ros.cameras.faults import degrade
@@ -25,6 +26,8 @@ SPREAD_OUT = 0.6
 """The share of the poses that cover the bounds evenly. The rest are tried near the best."""
 FIRST_STEP, LAST_STEP = 0.08, 0.02
 """How near, as a share of the bounds."""
+VARIETY = 0.1
+"""The worth of a new line of sight as such. Two cameras side by side make the same mistakes."""
 ZOOM, SHOWN = 3, 4
 
 
@@ -92,11 +95,14 @@ class Placer:
 
     def _judge(self, where: np.ndarray) -> Candidate:
         task = self._task
-        renderer = task.renderer(task.viewpoint(self.camera(where)))
-        frames = renderer.render(task.positions(self._states))
+        viewpoint = task.viewpoint(self.camera(where))
+        frames = task.renderer(viewpoint).render(task.positions(self._states))
         frames = degrade(frames, self._settings.faults, self._rng)
         episodes = np.arange(len(frames)) // FRAMES
-        return Candidate(where, glance(frames, self._truth, episodes, task.moving_landmarks))
+        seen = glance(frames, self._truth, episodes, task.moving_landmarks)
+        across = viewpoint.axes()[:, :2]
+        variety = VARIETY * seen.diagonal().mean() * across @ across.T
+        return Candidate(where, block_diag(seen, variety))
 
 
 def describe_pose(camera: Camera) -> str:
