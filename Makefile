@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/.ready
+PEER := .venv-peer/.ready
 export ROS_AUTOMATIC_DISCOVERY_RANGE := LOCALHOST
 
 .PHONY: demo test lint bench settings
@@ -17,9 +18,9 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-bench: $(READY)
-	set -e; for name in rendering graph scores grounding faults bags reading live paper resuming \
-		deploying tabular; do \
+bench: $(READY) $(PEER)
+	set -e; for name in peer rendering graph scores commands own grounding faults bags reading \
+		live paper resuming deploying gpu tabular; do \
 		$(BIN)/python benchmarks/$$name.py; done
 
 settings: $(READY)
@@ -28,6 +29,11 @@ settings: $(READY)
 $(READY): setup.py constraints.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install -c constraints.txt -e '.[ros,sweep,dev]'
+	touch $@
+
+$(PEER): benchmarks/gail/requirements.txt
+	$(PYTHON) -m venv .venv-peer
+	.venv-peer/bin/pip install -r $<
 	touch $@
 
 # The venv has its own rclpy, which must not meet that of a sourced ROS.

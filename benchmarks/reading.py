@@ -51,7 +51,7 @@ def compare(name, path):
     def rig():
         return RecordedRig(task, settings, rig_cameras(task, settings), "play", str(path))
 
-    framings, _ = film_play(task, rig(), 20, np.random.default_rng(0))
+    framings = film_play(task, rig(), 20, len(POSES), np.random.default_rng(0)).framings
     seconds = {"ours": [], "bare": []}
     for _ in range(3):
         began = time.perf_counter()

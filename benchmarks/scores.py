@@ -25,7 +25,7 @@ def stock_return(policy, episodes=500):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=5)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
     options = ["--direct", *(f"--set={assignment}" for assignment in args.set)]

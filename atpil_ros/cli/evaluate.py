@@ -28,7 +28,7 @@ def register(commands: Commands) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from atpil_ros.config import flatten, make_settings, parse_overrides
+    from atpil_ros.config import anchored, flatten, make_settings, parse_overrides
     from atpil_ros.runs.evaluation import Evaluator
     from atpil_ros.runs.folder import RunFolder
     from atpil_ros.runs.summary import describe_score
@@ -36,7 +36,8 @@ def run(args: argparse.Namespace) -> None:
 
     folder = RunFolder(args.folder.absolute())
     given = {"eval_episodes": args.episodes, "seed": args.seed}
-    changes = parse_overrides(args.set) | {k: v for k, v in given.items() if v is not None}
+    changes = anchored(flatten(parse_overrides(args.set)), Path())
+    changes |= {k: v for k, v in given.items() if v is not None}
     if args.graph:
         from atpil_ros.nodes.hosting import host_deployment
         from atpil_ros.runs.deployment import deployment_settings
@@ -46,6 +47,8 @@ def run(args: argparse.Namespace) -> None:
     elif args.config:
         raise AtpilError("--config describes a robot on ROS topics, so it needs --graph.")
     else:
-        settings = make_settings(flatten(folder.task_settings(args.trust).model_dump()) | changes)
+        settings = make_settings(
+            flatten(folder.task_settings(args.trust, changes).model_dump()) | changes
+        )
         result = Evaluator.of(task_of(settings), settings).evaluate(folder.policy())
     print(json.dumps(result) if args.json else describe_score(result))

@@ -44,7 +44,7 @@ def run(args: argparse.Namespace) -> None:
     from atpil_ros.tasks import task_of
 
     tune_process()
-    placer = Placer(task_of(settings), settings)
+    placer = Placer(task_of(settings.model_copy(update={"expert": ""})), settings)
     cameras = placer.search(args.cameras)
     # Bags and topics belong to the cameras that these replace.
     changes = {"cameras": cameras, "demos": "", "play": "", "simulate": True}

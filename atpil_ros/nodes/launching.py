@@ -13,10 +13,11 @@ from launch.launch_context import LaunchContext
 from launch.launch_description import LaunchDescription
 from launch_ros.actions import Node
 
-from atpil_ros.config import ANY_NAME, fields, load_settings, parse_overrides
+from atpil_ros.config import ANY_NAME, fields, import_paths, load_settings, parse_overrides
 from atpil_ros.errors import AtpilError
 from atpil_ros.nodes import graph
 from atpil_ros.rigs.cameras import rig_cameras
+from atpil_ros.runs import trust
 from atpil_ros.runs.deployment import RUN, deployment_settings
 from atpil_ros.runs.folder import RunFolder, new_run_path
 from atpil_ros.tasks import task_of
@@ -70,6 +71,8 @@ def _training_nodes(given: dict[str, str], overrides: dict[str, Any]) -> list[No
             raise AtpilError("resume takes its settings from the run's config.yaml alone.")
         folder = RunFolder(Path(given["resume"]).expanduser().absolute())
         settings = folder.settings_to_resume(given["trust"].split(","))
+        # Even for a finished run, the selector would load its strategy.
+        trust.require(folder.path, import_paths(settings), given["trust"].split(","))
         arguments = graph.ros_arguments(settings, resume=folder.path)
     else:
         settings = load_settings(given["config"], overrides)

@@ -15,8 +15,15 @@ class TrialNode(PolicyNode):
         super().__init__()
 
     def run(self) -> Result:
-        while len(self._trials) < self.settings.eval_episodes:
-            self.spin()
+        try:
+            while len(self._trials) < self.settings.eval_episodes:
+                self.spin()
+        except KeyboardInterrupt:
+            # Each episode was a person's work. The robot stops first, as scoring takes a while.
+            self.gate.disarm("it was interrupted", time.monotonic())
+            self._file()
+            if not self._trials:
+                raise
         return score_trials(self.task, self._trials)
 
     def act(self, state: np.ndarray) -> np.ndarray | None:

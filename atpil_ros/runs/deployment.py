@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
-from atpil_ros.config import flatten, make_settings, read_config
+from atpil_ros.config import anchored, flatten, make_settings, read_config
 from atpil_ros.errors import AtpilError
 from atpil_ros.learning.grounded.view_model import REVEALED
 from atpil_ros.rigs.cameras import rig_cameras
@@ -35,8 +35,8 @@ def deployment_settings(
     run: RunFolder, config: str, overrides: Mapping[str, Any], trusted: Collection[str] = ()
 ) -> Settings:
     """Lay the user's config and overrides over the run's task and cameras, and check them all."""
-    given = (read_config(config) if config else {}) | flatten(overrides)
-    kept = flatten(run.task_settings(trusted).model_dump(include=FROM_THE_RUN))
+    given = (read_config(config) if config else {}) | anchored(flatten(overrides), Path())
+    kept = flatten(run.task_settings(trusted, given).model_dump(include=FROM_THE_RUN))
     if any(key.startswith("cameras.") for key in given):
         kept = {key: value for key, value in kept.items() if not key.startswith("cameras.")}
     real = bool(given.get("robot.command_topic"))
@@ -54,7 +54,8 @@ def deployment_settings(
 
 def deployed_run(path: str, settings: Settings) -> RunFolder:
     run = RunFolder(Path(path).expanduser())
-    if (learnt := run.settings().task) != settings.task:
+    # Its file may have moved, as to the robot's own computer.
+    if Path(learnt := run.settings().task).name != Path(settings.task).name:
         raise AtpilError(f"{run.path} learnt the task '{learnt}', not '{settings.task}'.")
     return run
 

@@ -76,4 +76,8 @@ def score_trials(task: Task, trials: Sequence[Trial]) -> Result:
             returns[i] = trial.earned(task)
         else:
             stopped += 1
-    return evaluator.score(float(returns.mean())) | {"measured_on": "robot", "stopped": stopped}
+    return evaluator.score(float(returns.mean())) | {
+        "measured_on": "robot",
+        "episodes": len(trials),
+        "stopped": stopped,
+    }

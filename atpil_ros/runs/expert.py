@@ -6,6 +6,7 @@ from pathlib import Path
 import torch
 
 from atpil_ros.config import load_settings
+from atpil_ros.errors import AtpilError
 from atpil_ros.learning.interfaces import Episodes
 from atpil_ros.learning.ppo import PPO
 from atpil_ros.policy import Policy
@@ -27,6 +28,7 @@ SETTINGS = PpoSettings(
     gae_lambda=0.9,
     clip=0.2,
     log_std=-1.2,
+    gain=1,
 )
 
 
@@ -52,12 +54,17 @@ if __name__ == "__main__":
     parser.add_argument("--rounds", type=int, default=500)
     parser.add_argument("--log-std", type=float, default=SETTINGS.log_std)
     args = parser.parse_args()
-    tune_process()
-    task = task_of(load_settings(args.config, {"expert": ""}))
+    if args.file.exists() or not args.file.parent.is_dir():
+        parser.error(f"{args.file} should be a new file in a folder that exists")
+    try:
+        task = task_of(load_settings(args.config, {"expert": ""}))
+    except AtpilError as error:
+        parser.error(str(error))
     if not task.has_reward:
         parser.error("the task has no reward to learn from")
-    policy = train_expert(
-        task, args.rounds, 0, SETTINGS.model_copy(update={"log_std": args.log_std})
+    tune_process()
+    settings = SETTINGS.model_copy(update={"log_std": args.log_std})
+    policy = train_expert(task, args.rounds, 0, settings)
+    args.file.write_bytes(
+        policy.to_bytes() if args.file.suffix == ".safetensors" else to_onnx(policy)
     )
-    with args.file.open("xb") as file:
-        file.write(policy.to_bytes() if args.file.suffix == ".safetensors" else to_onnx(policy))

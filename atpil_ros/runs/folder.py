@@ -121,10 +121,12 @@ class RunFolder:
         self.summary()
         return load_settings(self.path / self.CONFIG)
 
-    def task_settings(self, trusted: Collection[str] = ()) -> Settings:
+    def task_settings(
+        self, trusted: Collection[str] = (), replaced: Collection[str] = ()
+    ) -> Settings:
         """The same, for a caller that will build the task, and so run any code of its own."""
-        settings = self.settings()
-        trust.require(self.path, import_paths(settings, TASK_CODE), trusted)
+        settings, keys = self.settings(), [key for key in TASK_CODE if key not in replaced]
+        trust.require(self.path, import_paths(settings, keys), trusted)
         return settings
 
     def settings_to_resume(self, trusted: Collection[str] = ()) -> Settings:

@@ -26,7 +26,8 @@ def describe_score(result: Mapping[str, Any]) -> str:
         if result["score"] is None
         else f"score {result['score']:.3f}"
     )
-    return f"{score} {'on the robot' if real else 'in simulation'}  ({returns})"
+    where = f"on the robot, over {result['episodes']} episodes" if real else "in simulation"
+    return f"{score} {where}  ({returns})"
 
 
 def describe_blind_spots(findings: Mapping[str, Any]) -> list[str]:

@@ -59,9 +59,9 @@ class Settings(Section):
     conditional, film or shared; or your `module:Class`."""
     reward_views: Literal["all", "chosen"] = "all"
     """Whether an episode's reward comes from all watched views, or from one that is chosen."""
-    iterations: Count = 10
+    iterations: Count = 20
     """Iterations of the loop: watch, update the discriminator, improve the policy."""
-    demos_per_iteration: Count = 50
+    demos_per_iteration: Count = 20
     """Demonstrations watched in an iteration."""
     demos_per_choice: Count = 1
     """How many of those are watched before a camera is chosen again."""

@@ -12,7 +12,7 @@ LEAST_PLAY = 20
 class PpoSettings(Section):
     hidden: Annotated[list[Count], Field(min_length=1)] = [64, 64]
     """Hidden layer sizes of the policy, and of the value function."""
-    rounds: Count = 8
+    rounds: Count = 4
     """Rounds of collecting and updating in each iteration."""
     episodes: Count = 64
     """Learner episodes in a round."""

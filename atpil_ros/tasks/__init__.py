@@ -9,7 +9,7 @@ from atpil_ros.errors import AtpilError
 from atpil_ros.plugins import load_class
 from atpil_ros.settings import TASKS, Settings
 from atpil_ros.settings.section import is_gymnasium_id
-from atpil_ros.tasks.checks import check_task
+from atpil_ros.tasks.checks import check_lengths, check_task
 from atpil_ros.tasks.experts import load_expert
 from atpil_ros.tasks.task import Task
 
@@ -34,6 +34,7 @@ def task_of(settings: Settings) -> Task:
     task = make_task(name, argument) if argument else make_task(name)
     if settings.expert:
         task.expert = load_expert(settings.expert, task)  # type: ignore[method-assign, assignment]
+    check_lengths(task, settings.horizon)
     if settings.expert or settings.model or name not in TASKS:
         check_task(task)
     task.horizon = settings.horizon or task.horizon

@@ -17,6 +17,7 @@ from atpil_ros.tasks.physics import velocity_slots
 
 LONGEST_EPISODE = 100
 """For training. The score is over the environment's own limit."""
+TRIAL_STEPS = 50
 
 
 class GymnasiumTask(MujocoTask):
@@ -33,24 +34,14 @@ class GymnasiumTask(MujocoTask):
         self.horizon = min(limit or LONGEST_EPISODE, LONGEST_EPISODE)
         self._bodies = self._sort_bodies()
         super().__init__()
-        states = self.start(4, np.random.default_rng(0))
-        actions = np.random.default_rng(0).uniform(-1, 1, (4, self.action_size)) * self.action_scale
-        theirs = [self._step(*pair) for pair in zip(states, actions, strict=True)]
-        if not np.allclose(self.positions(self.step(states, actions)), theirs, atol=1e-4):
-            raise AtpilError(
-                f"'{name}' does more in a step than apply the action to its model's actuators. "
-                "Write a task for its model."
-            )
-        # From here on it only looks at the states that it is put in.
-        self._env.do_simulation = self._arrive
+        self._check(name)
 
     def start(self, count: int, rng: np.random.Generator) -> np.ndarray:
-        env, states = self._env, np.zeros((count, 2 * len(self._env.data.qpos)))
-        env.np_random = rng
-        for state in states:
-            env.reset()
-            state[: env.model.nq], state[self._slots] = env.data.qpos, env.data.qvel
-        return states
+        self._env.np_random, states = rng, []
+        for _ in range(count):
+            self._env.reset()
+            states.append(self._state())
+        return np.array(states)
 
     def observe(self, states: np.ndarray) -> np.ndarray:
         return self._ask(states)[0]
@@ -84,10 +75,33 @@ class GymnasiumTask(MujocoTask):
         data.qpos, data.qvel, data.qacc_warmstart = state[: model.nq], state[self._slots], 0
         mujoco.mj_forward(model, data)
 
-    def _step(self, state: np.ndarray, action: np.ndarray) -> np.ndarray:
-        self._put(state)
-        self._env.step(action)
-        return np.array(self._env.data.qpos)
+    def _check(self, name: str) -> None:
+        """Step the environment by itself once more. From then on it only looks at our states."""
+        env, rng = self._env, np.random.default_rng(0)
+        states = [self.start(1, rng)[0]]
+        actions = rng.uniform(-1, 1, (TRIAL_STEPS, self.action_size)) * self.action_scale
+        theirs = []
+        for action in actions:
+            theirs.append(env.step(action)[0])
+            states.append(self._state())
+        env.do_simulation = self._arrive
+        ours = self.step(np.array(states[:1]), actions[:1])[0]
+        if not np.allclose(self.positions(ours), self.positions(states[1]), atol=1e-4):
+            cause = "does more in a step than apply the action to its actuators"
+        # Gymnasium reads the bodies' places one substep late.
+        elif (
+            np.abs(self.observe(np.array(states[1:])) - theirs)
+            > 0.02 + 0.2 * np.ptp(theirs, axis=0)
+        ).any():
+            cause = "observes more than joint states can tell, such as forces"
+        else:
+            return
+        raise AtpilError(f"'{name}' {cause}. Write a task for its model.")
+
+    def _state(self) -> np.ndarray:
+        state = np.pad(self._env.data.qpos, (0, self._env.model.nq))
+        state[self._slots] = self._env.data.qvel
+        return state
 
     def _sort_bodies(self) -> dict[str, int]:
         """Each body with a joint is a moving point, unless nothing can ever move it."""

@@ -12,6 +12,16 @@ COUNT = 101
 """Episodes in the trial: unlike any other size, so that a transposed result shows."""
 
 
+def check_lengths(task: Task, horizon: int) -> None:
+    """Check the task's own horizon, and one that takes its place unless it is 0."""
+    for steps in (task.horizon, horizon or task.horizon):
+        if not (isinstance(steps, int) and isinstance(task.shift, int) and 0 < task.shift < steps):
+            raise AtpilError(
+                f"the horizon is {steps} and the shift {task.shift}, but both should be whole "
+                "numbers of steps, and the horizon the greater."
+            )
+
+
 def check_task(task: Task) -> None:
     rng = np.random.default_rng(0)
     sizes = [2 * len(task.joints), len(task.joints)][: 1 if hasattr(task, "model") else 2]

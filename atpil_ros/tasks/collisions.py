@@ -9,8 +9,8 @@ import numpy as np
 Pairs = Sequence[tuple[int, int]]
 
 
-def obstacles(model: mujoco.MjModel, start: np.ndarray) -> Pairs:
-    """Return the pairs of solid geoms, but for neighbours and those that touch at the start."""
+def obstacles(model: mujoco.MjModel, starts: np.ndarray) -> Pairs:
+    """Return the pairs of solid geoms, but for neighbours and those that touch at every start."""
     welds = model.body_weldid[model.geom_bodyid]
     parents = model.body_weldid[model.body_parentid[welds]]
     solid = np.flatnonzero(model.geom_contype | model.geom_conaffinity).tolist()
@@ -19,7 +19,7 @@ def obstacles(model: mujoco.MjModel, start: np.ndarray) -> Pairs:
         for one, other in combinations(solid, 2)
         if welds[one] != welds[other]
         and not (parents[one] == welds[other] != 0 or parents[other] == welds[one] != 0)
-        and not touching(model, start[None], [(one, other)])[0]
+        and not touching(model, starts, [(one, other)]).all()
     ]
 
 

@@ -5,6 +5,7 @@ import numpy as np
 
 from atpil_ros.errors import AtpilError
 from atpil_ros.tasks.loading import SIMPLE_JOINTS
+from atpil_ros.tasks.urdf import SPEED_LIMIT
 
 HINGE_SPEED, SLIDE_SPEED = 2.0, 0.5
 """The default limits of a position or velocity servo's actions, in rad/s and m/s."""
@@ -37,6 +38,9 @@ class Drives:
         model = self._model
         hinges = model.jnt_type[self._joints] == mujoco.mjtJoint.mjJNT_HINGE
         speed = np.where(hinges, HINGE_SPEED, SLIDE_SPEED)
+        stated = {own.name: own.data[0] for own in map(model.numeric, range(model.nnumeric))}
+        names = [SPEED_LIMIT.format(model.joint(joint).name) for joint in self._joints]
+        speed = np.minimum(speed, [stated.get(name, np.inf) for name in names])
         if self.kind == "position":
             return speed * period
         if self.kind == "effort" and not model.actuator_ctrllimited.all():

@@ -1,5 +1,6 @@
 """Opens an MJCF or URDF file, and adds what such files often lack."""
 
+import re
 from collections.abc import Collection, Sequence
 from pathlib import Path
 from xml.etree import ElementTree
@@ -21,7 +22,7 @@ def open_model(file: Path) -> mujoco.MjSpec:
     if not file.is_file():
         raise AtpilError(f"the model {file} does not exist.")
     try:
-        is_urdf = file.suffix.lower() == ".urdf"
+        is_urdf = re.search(rb"<robot[\s>]", file.read_bytes())
         return read_urdf(file) if is_urdf else mujoco.MjSpec.from_file(str(file))
     except (ValueError, OSError, ElementTree.ParseError) as error:
         raise AtpilError(f"cannot load the model {file}: {error}") from None
@@ -55,7 +56,7 @@ def add_goal(
 def add_servos(
     spec: mujoco.MjSpec, model: mujoco.MjModel, period: float, objects: Collection[str]
 ) -> None:
-    """Give every joint but the objects' a position controller that carries the robot's weight."""
+    """Give every joint but the objects' a position controller, which overcomes its friction."""
     spec.option.integrator = mujoco.mjtIntegrator.mjINT_IMPLICITFAST
     spec.option.timestep = min(spec.option.timestep, period / (2 * SETTLING))
     frequency = SETTLING / period
@@ -63,7 +64,18 @@ def add_servos(
         if int(joint.type) not in SIMPLE_JOINTS or joint.parent.name in objects:
             continue
         inertia = model.dof_M0[model.jnt_dofadr[joint.id]]
+        joint.name = joint.name or f"joint{joint.id}"
+        joint.damping, joint.frictionloss = 0 * joint.damping, 0
         servo = spec.add_actuator(target=joint.name, trntype=mujoco.mjtTrn.mjTRN_JOINT)
         servo.set_to_position(kp=inertia * frequency**2, kv=2 * inertia * frequency)
-        for body in (joint.parent, *joint.parent.find_all("body")):
+
+
+def carry_weight(spec: mujoco.MjSpec, model: mujoco.MjModel) -> None:
+    """Have servos hold their links up, as real ones do. A link that swings or walks still falls."""
+    driven = np.isin(np.arange(model.njnt), model.actuator_trnid[:, 0])
+    held = np.ones(model.nbody, bool)
+    held[model.jnt_bodyid[~driven]] = False
+    for body in spec.bodies[1:]:
+        held[body.id] &= held[model.body_parentid[body.id]]
+        if held[body.id] and model.body_weldid[body.id]:
             body.gravcomp = 1

@@ -16,7 +16,7 @@ from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks import anatomy
 from atpil_ros.tasks.collisions import Pairs, obstacles, touching
 from atpil_ros.tasks.drives import Drives
-from atpil_ros.tasks.loading import add_goal, add_servos, compiled, open_model
+from atpil_ros.tasks.loading import add_goal, add_servos, carry_weight, compiled, open_model
 from atpil_ros.tasks.physics import Physics
 from atpil_ros.tasks.scene import Scene
 from atpil_ros.tasks.task import Task
@@ -46,8 +46,12 @@ class MujocoTask(Task):
     """Perspectives, beside the model's cameras."""
 
     def __init__(self, file: str | Path = ""):
-        if not (self.period > 0 and self.horizon >= 2):
-            raise AtpilError("a task needs a positive period, and a horizon of at least 2 steps.")
+        if not self.period > 0:
+            raise AtpilError("the task's period should be positive.")
+        self.moving, self.objects = (
+            (names,) if isinstance(names, str) else tuple(names)
+            for names in (self.moving, self.objects)
+        )
         self.model = model = self._load(file or self.file)
         if not self.moving:
             raise AtpilError("the task names no `moving` points for the cameras to follow.")
@@ -202,10 +206,16 @@ class MujocoTask(Task):
         if not file:
             raise AtpilError("the task has no model. Set 'model' to its MJCF or URDF file.")
         spec = open_model(Path(file))
-        self.edit(spec)
+        try:
+            self.edit(spec)
+        except Exception as error:  # It is the user's code.
+            raise AtpilError(f"the task's `edit` fails: {error!r}") from None
         model = compiled(spec, Path(file))
         if not model.nu:
             add_servos(spec, model, self.period, self.objects)
+            model = compiled(spec, Path(file))
+        if Drives(model).kind != "effort":
+            carry_weight(spec, model)
             model = compiled(spec, Path(file))
         return model
 
@@ -238,7 +248,8 @@ class MujocoTask(Task):
 
     @cached_property
     def _obstacles(self) -> Pairs:
-        return obstacles(self.model, self.positions(self.start(1, np.random.default_rng(0)))[0])
+        starts = self.positions(self.start(16, np.random.default_rng(0)))
+        return obstacles(self.model, starts)
 
     @cached_property
     def _sample(self) -> np.ndarray:

@@ -8,6 +8,8 @@ import mujoco
 
 HIDDEN, VISUAL = 3, 1
 """MuJoCo's groups of geoms."""
+SPEED_LIMIT = "{}/speed_limit"
+"""The name of the number in which the model keeps a joint's."""
 
 
 def read_urdf(file: Path) -> mujoco.MjSpec:
@@ -25,10 +27,16 @@ def read_urdf(file: Path) -> mujoco.MjSpec:
             ):
                 link.remove(visual)  # MuJoCo reads no COLLADA. The collision shape is drawn.
     for mesh in robot.iter("mesh"):
-        mesh.set("filename", _resolved(mesh.get("filename", ""), file))
+        if (name := mesh.get("filename", "")).lower().endswith(".dae"):
+            raise ValueError(f"MuJoCo reads no COLLADA. Convert {name} to STL or OBJ.")
+        mesh.set("filename", _resolved(name, file))
 
     spec = mujoco.MjSpec.from_string(ElementTree.tostring(robot, "unicode"))
     spec.modelfiledir = f"{file.parent}/"
+    for joint in robot.findall("joint"):
+        limit = joint.find("limit")
+        if limit is not None and (speed := float(limit.get("velocity", 0))) > 0:
+            spec.add_numeric(name=SPEED_LIMIT.format(joint.get("name")), data=[speed], size=1)
     for body in spec.bodies:
         if any(geom.group == VISUAL for geom in body.geoms):
             for geom in body.geoms:

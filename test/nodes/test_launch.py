@@ -1,6 +1,7 @@
 """The launch files, under `ros2 launch`, wherever ROS provides it."""
 
 import os
+import shutil
 import signal
 import subprocess
 
@@ -92,6 +93,17 @@ def test_a_killed_learner_fails_the_launch_and_can_be_resumed(launch, point_run,
     assert "the learner node ended before its work did" in output
     assert outcome(launch(None, "point_active.launch.py", resume=tmp_path / "run"))[0] == 0
     assert RunFolder(tmp_path / "run").summary()["return"] == point_run.summary()["return"]
+
+
+def test_resuming_a_strangers_finished_run_executes_nothing(launch, point_run, tmp_path):
+    run = shutil.copytree(point_run.path, tmp_path / "theirs")
+    (run / "theirs.py").write_text(f"open({str(tmp_path / 'executed')!r}, 'w').close()")
+    config = run / RunFolder.CONFIG
+    config.write_text(config.read_text().replace("task: point", "task: theirs:Task"))
+    status, output = outcome(launch(None, "point_active.launch.py", resume=run))
+    assert status != 0
+    assert "which you have not trained with" in output
+    assert not (tmp_path / "executed").exists()
 
 
 def test_a_deployment_drives_the_simulated_robot_and_ends(launch, point_run):

@@ -47,6 +47,11 @@ def three_actions(observations):
     return observations[:, :3]
 
 
+class BadEdit(Fetch):
+    def edit(self, spec):
+        spec.body("typo").pos = [0, 0, 0]
+
+
 class NoSuchPoint(Fetch):
     moving = ("toool",)
 

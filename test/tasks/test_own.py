@@ -17,6 +17,7 @@ from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.export import to_onnx
 from atpil_ros.tasks import make_task, task_of
 from atpil_ros.tasks.anatomy import varying
+from atpil_ros.tasks.model import MujocoTask
 from atpil_ros.tasks.motion import Deviation
 from atpil_ros.tasks.physics import Physics, velocity_slots
 
@@ -49,6 +50,50 @@ def test_a_urdfs_meshes_are_found_in_its_package_and_collada_is_left_out(root, g
     file.write_text(text.replace('<link name="tool"/>', f'<link name="tool">{parts}</link>'))
     task = task_of(load_settings(gantry, {"model": str(file)}))
     assert task.model.geom_group[task.model.geom_type == mujoco.mjtGeom.mjGEOM_MESH].tolist() == [0]
+
+
+class Swing(MujocoTask):
+    moving = "hand"
+
+    def start(self, count, rng):
+        return self.at_rest(count, joint0=rng.uniform(-1, 1, count))
+
+
+def swing(tmp_path, joint, actuator="", beside=""):
+    (file := tmp_path / "swing.xml").write_text(
+        f"<mujoco><worldbody>{beside}<body><joint {joint}/><geom name='hand' type='capsule' "
+        "fromto='0 0 0 .3 0 0' size='.02'/></body></worldbody>"
+        f"<actuator>{actuator}</actuator></mujoco>"
+    )
+    return Swing(file)
+
+
+def test_a_position_servo_holds_its_link_against_gravity(tmp_path):
+    task = swing(
+        tmp_path, "name='joint0' axis='0 1 0'", "<position joint='joint0' kp='100' kv='1'/>"
+    )
+    states, _ = task.roll_out(task.at_rest(1), task.follow(task.still))
+    assert np.abs(states).max() < 1e-6
+
+
+def test_an_added_servo_overcomes_friction(tmp_path):
+    task = swing(tmp_path, "damping='10' frictionloss='0.5'")
+    states, _ = task.roll_out(task.at_rest(1), lambda *_: np.array([[0.1]]), steps=10)
+    assert 0.9 < states[0, -1, 0] < 1.1
+
+
+@pytest.mark.parametrize("angle", [0.27, -0.6])
+def test_an_obstacle_counts_even_if_some_starts_touch_it(tmp_path, angle):
+    post = f"<geom size='.03' pos='{0.2 * np.cos(angle)} {0.2 * np.sin(angle)} 0'/>"
+    task = swing(tmp_path, "", beside=post)
+    assert task.collides(task.at_rest(2, joint0=[angle, angle + 1])).tolist() == [True, False]
+
+
+def test_a_urdf_is_known_by_its_content_and_keeps_its_speed_limits(gantry, tmp_path):
+    text = gantry.with_suffix(".urdf").read_text().replace('velocity="1"', 'velocity="0.2"', 1)
+    (file := tmp_path / "robot.xml").write_text(text)
+    task = task_of(load_settings(gantry, {"model": str(file)}))
+    np.testing.assert_allclose(task.action_limit / task.period, [0.2, 0.5])
 
 
 def test_the_example_is_short_and_its_expert_reaches_the_goal(root, arm):
@@ -88,6 +133,9 @@ def test_a_position_command_is_the_joint_plus_the_action(arm):
         ({"cameras.top.pose": [0, -90, 1]}, "has a perspective, and so takes no pose"),
         ({"task": "CartPole-v1", "model": ""}, "not a MujocoEnv"),
         ({"task": "Pusherr-v5", "model": ""}, "Did you mean: `Pusher`"),
+        ({"task": "Ant-v5", "model": "", "expert": ""}, "observes more than joint states can tell"),
+        ({"task": "gantry:BadEdit"}, "`edit` fails: AttributeError"),
+        ({"horizon": 1}, "the horizon is 1 and the shift 2"),
         ({"task": "Pusher-v5"}, "takes no 'model'"),
     ],
 )
