@@ -41,7 +41,7 @@ def capped(result: dict[str, Any], least: float = LEAST_RETURN) -> tuple[float, 
     if result["return"] is None:
         return ()
     value, still = max(result["return"], least), result["still_return"]
-    if result["score"] is None:
+    if result["expert_return"] in (None, still):
         return (value,)
     return value, (value - still) / (result["expert_return"] - still)
 

@@ -31,7 +31,7 @@ def test_play_spreads_wider_than_noise_and_comes_near_the_goal():
         tip, goal = np.split(over_time(task.landmarks, states)[..., 2:], 2, axis=-1)
         cells = len(np.unique(np.concatenate(tip) // 0.03, axis=0))
         measures.append((cells, (np.linalg.norm(tip - goal, axis=-1) < 0.02).mean()))
-        assert np.abs(actions).max() <= task.action_scale
+        assert (np.abs(actions) <= task.action_scale).all()
     (cells, near), (noise_cells, noise_near) = measures
     assert cells > 1.2 * noise_cells
     assert near > 5 * noise_near

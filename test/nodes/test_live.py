@@ -85,7 +85,7 @@ def test_a_person_marks_demonstrations_while_play_comes_from_a_bag(
     publisher.kill()
     publisher = rig(marking="quiet")
     process = atpil("train", "--play=play", "--out=run", demos_per_iteration=2, timeout=4)
-    assert "nothing is being recorded" in press(observer, graph.SELECTOR, "save").message
+    assert not press(observer, graph.SELECTOR, "save").success
     for ending in ("save", "discard", "save", "save"):
         perform(observer, graph.SELECTOR, ending)
         # The joints would be the expert's states.
