@@ -1,7 +1,8 @@
-"""The peer: GAIL from `imitation`, on the true states and actions of Reacher's expert.
+"""The peer: GAIL from `imitation`, on the true states of Reacher's expert.
 
 It runs in an environment of its own. Every few rounds it prints its policy as one line of JSON, and
-waits for a line in reply, so that scoring it costs it no time.
+waits for a line in reply, so that scoring it costs it no time. The defaults are the quickest of
+sixteen settings that were tried on other seeds.
 """
 
 import argparse
@@ -62,15 +63,15 @@ def main():
     parser.add_argument("demonstrations")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--threads", type=int, default=1)
-    parser.add_argument("--envs", type=int, default=64)
-    parser.add_argument("--batch", type=int, default=432)
-    parser.add_argument("--epochs", type=int, default=5)
+    parser.add_argument("--envs", type=int, default=48)
+    parser.add_argument("--batch", type=int, default=648)
+    parser.add_argument("--epochs", type=int, default=8)
     parser.add_argument("--rate", type=float, default=2e-3)
     parser.add_argument("--log-std", type=float, default=-0.8)
-    parser.add_argument("--updates", type=int, default=16)
+    parser.add_argument("--updates", type=int, default=10)
     parser.add_argument("--judge-rate", type=float, default=3e-3)
     parser.add_argument("--judge-width", type=int, default=64)
-    parser.add_argument("--no-actions", action="store_true")
+    parser.add_argument("--actions", action="store_true", help="judge them too, which is slower")
     args = parser.parse_args()
     torch.set_num_threads(args.threads)
 
@@ -94,7 +95,7 @@ def main():
     judge = BasicRewardNet(
         envs.observation_space,
         envs.action_space,
-        use_action=not args.no_actions,
+        use_action=args.actions,
         hid_sizes=(args.judge_width,) * 2,
         normalize_input_layer=RunningNorm,
     )
