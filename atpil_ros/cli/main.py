@@ -1,6 +1,8 @@
 """The `atpil` command."""
 
 import argparse
+import atexit
+import gc
 import sys
 from collections.abc import Sequence
 from types import ModuleType
@@ -35,6 +37,7 @@ COMMANDS: tuple[ModuleType, ...] = (
     tabular,
 )
 """Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
+YOUNG_OBJECTS = 20_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -45,6 +48,9 @@ def main(argv: Sequence[str] | None = None) -> int:
     for command in COMMANDS:
         command.register(commands)
     args = parser.parse_args(argv)
+    # Or Python searches PyTorch's many objects for cycles again and again, and once more at exit.
+    gc.set_threshold(YOUNG_OBJECTS)
+    atexit.register(gc.freeze)
     try:
         with interruptible():
             args.run(args)

@@ -96,18 +96,25 @@ class AtpilNode(Node):
         return self.create_publisher(kind, topic, qos, event_callbacks=events)
 
     def subscribe(
-        self, kind: Any, topic: str, callback: Callable[[Any], None], qos: QoSProfile
+        self,
+        kind: Any,
+        topic: str,
+        callback: Callable[[Any], None],
+        qos: QoSProfile,
+        raw: bool = False,
     ) -> Subscription:
         """Likewise, and take all waiting messages in one spin: it costs more than a frame does."""
 
         def drain(first: Any) -> None:
             callback(first)
             with subscription.handle:
-                while taken := subscription.handle.take_message(kind, False):
+                while taken := subscription.handle.take_message(kind, raw):
                     callback(taken[0])
 
         events = SubscriptionEventCallbacks(use_default_callbacks=False)
-        subscription = self.create_subscription(kind, topic, drain, qos, event_callbacks=events)
+        subscription = self.create_subscription(
+            kind, topic, drain, qos, event_callbacks=events, raw=raw
+        )
         return subscription
 
     def _declare(self, key: str, value: Any, description: str, read_only: bool) -> None:

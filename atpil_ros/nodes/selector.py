@@ -90,22 +90,26 @@ class SelectorNode(AtpilNode):
         self._silent = set(views)
         self._feeds = [
             self.subscribe(
-                Image, graph.camera_topic(view), partial(self._forward, view), messages.LOSSLESS
+                Image,
+                graph.camera_topic(view),
+                partial(self._forward, view),
+                messages.LOSSLESS,
+                raw=True,
             )
             for view in views
         ]
         if not views:
             self._learner.reply()
 
-    def _forward(self, view: str, image: Image) -> None:
-        image.header.frame_id = view
+    def _forward(self, view: str, image: bytes) -> None:
+        """Unopened, since the world has put the camera's name in it."""
         self._publish(image)
         if view in self._silent:
             self._silent.remove(view)
             if not self._silent:
                 self._learner.reply()
 
-    def _publish(self, image: Image) -> None:
+    def _publish(self, image: Image | bytes) -> None:
         if self._jammed:
             return
         try:

@@ -30,11 +30,14 @@ def unscored(quick_run, gantry):
     return quick_run(gantry, **LONGER, **own, **{"grounded.refilm": 0.3})
 
 
-def test_a_task_with_no_reward_is_learnt_and_reports_its_match_and_no_score(unscored, gantry):
+def test_a_task_with_no_reward_is_learnt_and_reports_its_match_and_no_score(
+    unscored, gantry, capsys
+):
     summary = unscored.summary()
     assert (summary["score"], summary["return"], summary["play_episodes"]) == (None, None, 100)
     assert summary["match"]["top"] > 0.8
-    assert main(["eval", str(unscored.path), "--set", f"task={gantry.parent}/gantry.py:Fetch"]) == 0
+    main(["eval", str(unscored.path), "--json", f"--set=task={gantry.parent}/gantry.py:Fetch"])
+    assert json.loads(capsys.readouterr().out)["score"] > 0.8
 
 
 def test_the_match_is_low_before_anything_is_learnt(quick_run, gantry):
@@ -54,6 +57,17 @@ def test_its_trainer_can_use_the_run_and_a_stranger_must_trust_its_code(
     assert "gantry.py:Unscored" in capsys.readouterr().err
     settings = unscored.settings()
     assert main(["eval", run, "--trust", settings.task, "--trust", settings.expert]) == 0
+
+
+def test_an_expert_that_exists_only_in_bags_gives_a_return_and_no_score(
+    quick_run, gantry, tmp_path
+):
+    record_simulated(load_settings(gantry), "demonstration", 6, tmp_path / "demos")
+    run = quick_run(gantry, expert="", demos=str(tmp_path / "demos"))
+    summary = run.summary()
+    assert (summary["demos"], summary["score"], summary["expert_return"]) == (6, None, None)
+    assert summary["return"] < 0
+    assert main(["report", str(run.path)]) == 0
 
 
 def test_a_run_without_an_expert_or_bags_is_refused(quick_run, gantry):

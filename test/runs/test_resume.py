@@ -157,10 +157,11 @@ def test_fewer_demonstrations_can_be_settled_for(quick, tmp_path, monkeypatch):
     assert run.summary()["demos"] == 8
 
 
-def test_an_unfinished_run_of_format_2_still_resumes(tmp_path, capsys):
-    run = shutil.copytree(Path(__file__).with_name("format_2_unfinished"), tmp_path / "run")
+@pytest.mark.parametrize("name", ["format_2", "format_3"])
+def test_a_stored_unfinished_run_still_resumes(tmp_path, capsys, name):
+    run = shutil.copytree(Path(__file__).with_name(f"{name}_unfinished"), tmp_path / "run")
     assert main(["train", "--direct", "--json", "--resume", str(run)]) == 0
-    finished = RunFolder(Path(__file__).with_name("format_2")).summary()
+    finished = RunFolder(Path(__file__).with_name(name)).summary()
     summary = json.loads(capsys.readouterr().out)
     assert summary["demos_by_view"] == finished["demos_by_view"]
     assert summary["score"] == pytest.approx(finished["score"], abs=0.02)

@@ -66,7 +66,7 @@ def test_a_damaged_or_newer_run_is_explained(point_run, tmp_path):
         load_policy(run)
 
 
-@pytest.mark.parametrize("name", ["format_1", "format_2"])
+@pytest.mark.parametrize("name", ["format_1", "format_2", "format_3"])
 def test_a_stored_run_still_opens_and_scores_the_same(capsys, name):
     stored = Path(__file__).with_name(name)
     assert main(["eval", str(stored), "--json"]) == 0
