@@ -58,7 +58,8 @@ def arm(seeds):
 def single(seeds):
     for camera in task_of(load_settings(ARM)).perspectives:
         show(
-            f"  {camera} alone", [(ARM, seed, {"cameras.a.perspective": camera}) for seed in seeds]
+            f"  {camera} alone",
+            [(ARM, seed, {"cameras.a": {"perspective": camera}}) for seed in seeds],
         )
 
 
