@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -44,5 +43,4 @@ def train(config, seed, *options):
             log.seek(0)
             raise Failed(log.read())
     seconds = time.perf_counter() - began
-    shutil.rmtree(Path(out, "episodes"))
     return json.loads(printed) | {"wall": seconds, "megabytes": usage.ru_maxrss * 1024 / 1e6}
