@@ -43,6 +43,7 @@ class WorldRig(Rig):
         self._commands = node.advertise(
             Float64MultiArray, node.simulated_commands(), messages.LOSSLESS
         )
+        # The world takes plain actions, even for position servos, and they rest at zero.
         self._limits = replace(Limits.of(node.task, RobotSettings()), command="effort")
         node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
         node.subscribe(JointState, graph.JOINT_STATES, self._take_state, messages.LOSSLESS)

@@ -85,9 +85,8 @@ def _screen(task: Task, takes: list[Take], views: list[str], count: int) -> list
             frames, positions, episodes = map(np.array, zip(*samples, strict=True))
             truth = task.landmarks(positions)
             informations[view] = glance(frames, truth, episodes, task.moving_landmarks)
-    return [list(informations)[i] for i in best_few(list(informations.values()), count)] or views[
-        :count
-    ]
+    judged = list(informations)
+    return [judged[i] for i in best_few(list(informations.values()), count)] or views[:count]
 
 
 def all_blank(cameras: list[str], cause: str) -> AtpilError:
