@@ -90,8 +90,8 @@ def _episode(
         return None
     if take.actions is not None:
         states = take.robot.values[: len(times)]
-        actions = take.actions[: len(times) - 1].clip(-task.action_limit, task.action_limit)
-        return states[0], task.to_command(command, states[:-1], actions), task.positions(states)
+        commands = task.commands_of(command, states, take.actions[: len(times) - 1])
+        return states[0], commands, task.positions(states)
     if take.commands is None or not len(take.commands):
         return None
     # A controller holds each command until the next, which is in force by the middle of its step.

@@ -40,10 +40,8 @@ def record_simulated(settings: Settings, kind: Kind, count: int, path: Path) -> 
                 message = writing.joint_state(task.joints, positions, velocities, stamp)
                 entries.append((stamp, settings.joint_states_topic, message))
             if take.robot and take.actions is not None:
-                actions = take.actions.clip(-task.action_limit, task.action_limit)
-                sent = task.to_command(
-                    command_kind(task, settings.robot), take.robot.values[:-1], actions
-                )
+                command = command_kind(task, settings.robot)
+                sent = task.commands_of(command, take.robot.values, take.actions)
                 for stamp, values in Track(task.times[:-1] + start, sent[:, order]):
                     entries.append((stamp, settings.play_commands, writing.command(values)))
             entries.append((end, settings.episodes_topic, writing.header(end, f"{kind}/end")))

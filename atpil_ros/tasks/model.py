@@ -107,8 +107,9 @@ class MujocoTask(Task):
 
     def observe(self, states: np.ndarray) -> np.ndarray:
         """By default: all positions, the robot's velocities, and the way to each object."""
-        placed = {joint for joints in self.fixed.values() for joint in joints}
-        moves = [len(self.joints) + i for i, name in enumerate(self.joints) if name not in placed]
+        moves = [
+            slot for slot in range(len(self.joints), states.shape[1]) if slot not in self._placed
+        ]
         places, tool = self.places(states), len(self.moving) - 1
         ways = (places[:, tool + 1 :] - places[:, [tool]]).reshape(len(states), -1)
         return np.hstack([self.positions(states), states[:, moves], ways])

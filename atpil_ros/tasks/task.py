@@ -179,6 +179,11 @@ class Task(ABC):
         """Return what `advance` takes, and what a delay holds back."""
         return actions.clip(-self.action_limit, self.action_limit) if clip else actions
 
+    def commands_of(self, kind: str, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
+        """Return what a controller of this kind was sent in each step of an episode."""
+        applied = actions.clip(-self.action_limit, self.action_limit)
+        return self.to_command(kind, states[: len(actions)], applied)
+
     def step(self, states: np.ndarray, actions: np.ndarray) -> np.ndarray:
         """Return the model's next states."""
         return self.advance(states, self.controls(states, actions))
