@@ -42,8 +42,9 @@ def record_simulated(settings: Settings, kind: Kind, count: int, path: Path) -> 
             if take.robot and take.actions is not None:
                 command = command_kind(task, settings.robot)
                 sent = task.commands_of(command, take.robot.values, take.actions)
+                # Never on a real controller's topic, where a playback would move the robot.
                 for stamp, values in Track(task.times[:-1] + start, sent[:, order]):
-                    entries.append((stamp, settings.play_commands, writing.command(values)))
+                    entries.append((stamp, settings.commands_topic, writing.command(values)))
             entries.append((end, settings.episodes_topic, writing.header(end, f"{kind}/end")))
             for stamp, topic, message in sorted(entries, key=lambda entry: entry[0]):
                 bag.write(topic, stamp, message)
