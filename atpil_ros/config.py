@@ -26,7 +26,7 @@ CODE = (*TASK_CODE, "strategy", "discriminator")
 
 def load_settings(config: str | Path, overrides: Mapping[str, Any] | None = None) -> Settings:
     """Read a built-in config by name or a file by path, and apply overrides with dotted keys."""
-    return make_settings(read_config(config) | anchored(flatten(overrides or {}), Path()))
+    return make_settings(read_config(config) | anchored(overrides or {}))
 
 
 def make_settings(values: Mapping[str, Any]) -> Settings:
@@ -80,15 +80,15 @@ def import_paths(settings: Settings, keys: Sequence[str] = CODE) -> list[str]:
     return [name for key in keys if is_import_path(name := getattr(settings, key))]
 
 
-def anchored(values: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    """Give whole paths to the model, the expert and the modules that lie in this folder."""
+def anchored(values: Mapping[str, Any], folder: Path = Path()) -> dict[str, Any]:
+    """Flatten, and give whole paths to the model, the expert and the modules in this folder."""
 
     def whole(path: str) -> Path:
         return Path(os.path.normpath(folder.absolute() / Path(path).expanduser()))
 
-    found = dict(values)
+    found = flatten(values)
     for key in (*CODE, "model"):
-        if not isinstance(value := values.get(key), str) or not value:
+        if not isinstance(value := found.get(key), str) or not value:
             continue
         if key != "model" and is_import_path(value):
             module, _, name = value.rpartition(":")
@@ -105,6 +105,8 @@ def flatten(values: Mapping[Any, Any], prefix: str = "") -> dict[str, Any]:
     flat: dict[str, Any] = {}
     for key, value in values.items():
         name = f"{prefix}{key}"
+        if value == {} and re.fullmatch(r"cameras\.[^.]+", name):
+            value = {"topic": ""}  # Or a camera that is only named would vanish.
         found = flatten(value, f"{name}.") if isinstance(value, Mapping) else {name: value}
         if twice := flat.keys() & found.keys():
             raise AtpilError(f"'{twice.pop()}' is set twice. Remove one of them.")
@@ -158,7 +160,7 @@ def read_config(config: str | Path) -> dict[str, Any]:
                     f"{path}: '{stray[0]}' would be ignored. "
                     f"Indent every setting under '{ALL_NODES}:' and '{PARAMETERS}:'."
                 )
-            return anchored(flatten(values), path.parent)
+            return anchored(values, path.parent)
     raise AtpilError(
         f"{path} sets nothing. All nodes share one set of values, so a config begins with "
         f"'{ALL_NODES}:', then '{PARAMETERS}:' indented under it, then the settings under that."

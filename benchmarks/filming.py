@@ -3,7 +3,7 @@
 import cv2
 import numpy as np
 
-from atpil_ros.bags import writing
+from atpil_ros.bags import messages, writing
 from atpil_ros.cameras.faults import degrade, deliver
 from atpil_ros.footage.take import SECOND, Track
 from atpil_ros.learning.grounded.play import Play
@@ -16,11 +16,11 @@ PAUSE = SECOND // 5
 
 def as_jpeg(frame, stamp):
     data = cv2.imencode(".jpg", frame[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 80])[1]
-    return "image_raw/compressed", writing.compressed_image(data.tobytes(), stamp)
+    return "image_raw/compressed", messages.compressed_image(data.tobytes(), stamp)
 
 
 def as_raw(frame, stamp):
-    return "image_raw", writing.image(frame, stamp)
+    return "image_raw", messages.image(frame, stamp)
 
 
 def write_bag(path, kind, count, renderers, faults, encode, rng):
@@ -36,7 +36,7 @@ def write_bag(path, kind, count, renderers, faults, encode, rng):
         for number, positions in enumerate(episodes):
             start = 1_800_000_000 * SECOND + number * length + PAUSE
             entries = [
-                (stamp, "/episodes", writing.header(stamp, f"{kind}/{word}"))
+                (stamp, "/episodes", messages.header(stamp, f"{kind}/{word}"))
                 for stamp, word in ((start, "start"), (start + task.duration, "end"))
             ]
             for view, renderer in renderers.items():
@@ -49,13 +49,13 @@ def write_bag(path, kind, count, renderers, faults, encode, rng):
                     entries.append((stamp, f"/{view}/{topic}", message))
             if kind == "play":
                 entries.append(
-                    (start, "/tag", writing.point_stamped([*positions[0, 2:], 0], start))
+                    (start, "/tag", messages.point_stamped([*positions[0, 2:], 0], start))
                 )
                 entries += [
                     (
                         stamp,
                         "/joint_states",
-                        writing.joint_state(task.joints[:2], angles, [], stamp),
+                        messages.joint_state(task.joints[:2], angles, [], stamp),
                     )
                     for stamp, angles in Track(start + task.times, positions[:, :2])
                 ]

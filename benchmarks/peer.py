@@ -20,7 +20,7 @@ from atpil_ros.tasks.task import over_time
 
 HERE = Path(__file__).parent
 PYTHON = HERE.parent / ".venv-peer/bin/python"
-DEMONSTRATIONS, GOAL = 100, 0.95
+DEMONSTRATIONS, GOAL, EPISODES = 100, 0.95, 500
 
 
 def peer_curve(seed, most_seconds, options=()):
@@ -28,7 +28,7 @@ def peer_curve(seed, most_seconds, options=()):
     task = make_task("reacher")
     starts = task.start(DEMONSTRATIONS, stream(seed, "peer"))
     states, actions = task.roll_out(starts, task.follow(task.expert))
-    evaluator = Evaluator.of(task, Settings(seed=seed))
+    evaluator = Evaluator.of(task, Settings(seed=seed), EPISODES)
     with tempfile.TemporaryDirectory() as folder:
         file = Path(folder, "demonstrations.npz")
         np.savez(file, observations=over_time(task.observe, states), actions=actions)

@@ -7,3 +7,9 @@
     discriminator: grounded
     max_demos: 100
     device: auto
+    # So small a robot needs less than the defaults give.
+    iterations: 8
+    demos_per_iteration: 50
+    grounded:
+      play_episodes: 160
+      encoder_steps: 450

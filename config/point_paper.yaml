@@ -25,6 +25,7 @@
       # The paper is silent on the rest.
       epochs: 4
       gain: 1
+      optimiser: adam
       clip: 0.2
       log_std: 0.7
       scale_observations: false

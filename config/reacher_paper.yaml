@@ -24,6 +24,7 @@
       # The paper is silent on the rest.
       epochs: 4
       gain: 1
+      optimiser: adam
       clip: 0.2
       log_std: -0.8
     images:

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from atpil_ros.config import dump_settings, load_settings, make_settings, parse_overrides
+from atpil_ros.config import dump_settings, flatten, load_settings, make_settings, parse_overrides
 from atpil_ros.errors import AtpilError
 
 HEAD = "/**:\n  ros__parameters:\n"
@@ -19,7 +19,15 @@ def load(tmp_path):
 
 def test_the_built_in_configs_differ_only_in_their_task():
     assert load_settings("point_active") == load_settings("reacher_active", {"task": "point"})
-    assert load_settings("reacher_active") == make_settings({})
+    budget = {
+        "iterations",
+        "demos_per_iteration",
+        "grounded.play_episodes",
+        "grounded.encoder_steps",
+    }
+    assert (
+        flatten(load_settings("reacher_active").model_dump(exclude_defaults=True)).keys() == budget
+    )
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])

@@ -22,6 +22,8 @@ COMMAND = "std_msgs/msg/Float64MultiArray"
 CAMERA_TYPES = (IMAGE, COMPRESSED_IMAGE)
 PLACE_TYPES = (POINT_STAMPED, POSE_STAMPED)
 SENSOR_TYPES = (*CAMERA_TYPES, JOINT_STATE, *PLACE_TYPES)
+SIMULATED_COMMANDS = "/simulated_robot/recorded_commands"
+"""Where a bag of simulated play has its commands: a topic that no real controller follows."""
 
 Message = tuple[str, bytes]
 """A type's name, and raw CDR."""
@@ -45,7 +47,7 @@ def has_header(type_name: str) -> bool:
 
 
 def is_episode_topic(name: str, type_name: str) -> bool:
-    return type_name == HEADER and name.rpartition("/")[2] == "episodes"
+    return type_name == HEADER and name.rpartition("/")[2] in ("episodes", "marks")
 
 
 def deserialize(type_name: str, raw: bytes) -> Any:

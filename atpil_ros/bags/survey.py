@@ -13,7 +13,6 @@ from atpil_ros.bags.clocks import SECOND, measure_timing, timing_problems
 from atpil_ros.bags.contact_sheet import ContactSheet
 from atpil_ros.bags.reading import Bag, BagError, Topic
 from atpil_ros.bags.watchers import (
-    EPISODE_KINDS,
     CameraWatcher,
     EpisodeWatcher,
     JointWatcher,
@@ -21,7 +20,7 @@ from atpil_ros.bags.watchers import (
 )
 from atpil_ros.cameras.decoding import check_encoding
 from atpil_ros.errors import AtpilError, not_one_of
-from atpil_ros.footage.take import stamp_of
+from atpil_ros.footage.take import KINDS, stamp_of
 from atpil_ros.progress import track
 
 LONG_READ = 20_000
@@ -173,7 +172,7 @@ def _why_silent(topic: Topic) -> str:
 
 def _sum_episodes(reports: Collection[Report]) -> dict[str, int]:
     counts = [report["episodes"] for report in reports if "episodes" in report]
-    return {kind: sum(count[kind] for count in counts) for kind in EPISODE_KINDS}
+    return {kind: sum(count[kind] for count in counts) for kind in KINDS}
 
 
 def _sum_topics(reports: Sequence[Report]) -> dict[str, Report]:

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from atpil_ros.cameras.decoding import FrameError, decode
+from atpil_ros.footage.take import KINDS
 
-EPISODE_KINDS = ("demonstration", "play")
 MAX_NAMES = 20
 """How many distinct causes, encodings or sizes are kept for one topic."""
 
@@ -117,13 +117,13 @@ class JointWatcher(Watcher):
 
 class EpisodeWatcher(Watcher):
     def __init__(self) -> None:
-        self.complete = dict.fromkeys(EPISODE_KINDS, 0)
+        self.complete = dict.fromkeys(KINDS, 0)
         self.open: str | None = None
         self.discarded = self.unfinished = self.stray = 0
 
     def add(self, message: Any) -> None:
         kind, _, event = message.frame_id.partition("/")
-        if kind in EPISODE_KINDS and event == "start":
+        if kind in KINDS and event == "start":
             self.unfinished += self.open is not None
             self.open = kind
         elif kind == self.open and event in ("end", "discard"):

@@ -10,28 +10,9 @@ from typing import Self
 from rosbags.interfaces import Connection
 from rosbags.rosbag2 import StoragePlugin, Writer
 
-from atpil_ros.bags.messages import (
-    Message,
-    command,
-    compressed_image,
-    header,
-    image,
-    joint_state,
-    point_stamped,
-    typestore,
-)
+from atpil_ros.bags.messages import Message, typestore
 from atpil_ros.bags.storage import BagError
 from atpil_ros.interrupts import SIGNALS
-
-__all__ = [
-    "BagWriter",
-    "command",
-    "compressed_image",
-    "header",
-    "image",
-    "joint_state",
-    "point_stamped",
-]
 
 
 class BagWriter:

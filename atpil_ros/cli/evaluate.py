@@ -36,7 +36,7 @@ def run(args: argparse.Namespace) -> None:
 
     folder = RunFolder(args.folder.absolute())
     given = {"eval_episodes": args.episodes, "seed": args.seed}
-    changes = anchored(flatten(parse_overrides(args.set)), Path())
+    changes = anchored(parse_overrides(args.set))
     changes |= {k: v for k, v in given.items() if v is not None}
     if args.graph:
         from atpil_ros.nodes.hosting import host_deployment

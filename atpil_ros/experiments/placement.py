@@ -5,11 +5,12 @@ from dataclasses import dataclass
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 from scipy.linalg import block_diag
 from scipy.stats import qmc
 
 from atpil_ros.cameras.faults import degrade
+from atpil_ros.cameras.strips import ZOOM, captioned, with_frames
 from atpil_ros.errors import AtpilError
 from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.grounded.screening import best_few, glance, worth
@@ -28,7 +29,7 @@ FIRST_STEP, LAST_STEP = 0.08, 0.02
 """How near, as a share of the bounds."""
 VARIETY = 0.1
 """The worth of a new line of sight as such. Two cameras side by side make the same mistakes."""
-ZOOM, SHOWN = 3, 4
+SHOWN = 4
 
 
 @dataclass(frozen=True)
@@ -85,10 +86,8 @@ class Placer:
         rows = []
         for name, camera in cameras.items():
             frames = self._task.renderer(self._task.viewpoint(camera), zoom=ZOOM).render(positions)
-            framed = np.pad(frames, [(0, 0), (16, 2), (2, 2), (0, 0)], constant_values=48)
-            row = Image.fromarray(np.hstack(list(framed)))
-            ImageDraw.Draw(row).text((4, 2), f"{name}: {describe_pose(camera)}", fill="white")
-            rows.append(np.asarray(row))
+            captions = [f"{name}: {describe_pose(camera)}"] + [""] * (len(frames) - 1)
+            rows.append(np.asarray(with_frames(captioned(captions, *frames.shape[1:3]), frames)))
         file = BytesIO()
         Image.fromarray(np.vstack(rows)).save(file, "PNG")
         return file.getvalue()

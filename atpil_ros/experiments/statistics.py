@@ -9,6 +9,7 @@ import numpy as np
 from scipy.stats import trim_mean
 
 from atpil_ros.experiments.sweep_folder import Cell
+from atpil_ros.runs.evaluation import score_of
 from atpil_ros.settings import TASKS
 
 RESAMPLES = 50_000
@@ -40,10 +41,9 @@ def capped(result: dict[str, Any], least: float = LEAST_RETURN) -> tuple[float, 
     """Return an evaluation's return, capped as in the paper, and its score, if it has them."""
     if result["return"] is None:
         return ()
-    value, still = max(result["return"], least), result["still_return"]
-    if result["expert_return"] in (None, still):
-        return (value,)
-    return value, (value - still) / (result["expert_return"] - still)
+    value = max(result["return"], least)
+    score = score_of(value, result["expert_return"], result["still_return"])
+    return (value,) if score is None else (value, score)
 
 
 @dataclass(frozen=True)

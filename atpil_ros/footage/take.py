@@ -1,11 +1,13 @@
 """An episode as it was recorded: each stream at its own times. Times are whole nanoseconds."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Any, Literal
 
 import numpy as np
+
+from atpil_ros.footage.framing import Framing
 
 SECOND = 10**9
 EARLIEST_LAG, LATEST_LAG = -SECOND // 10, SECOND // 4
@@ -18,6 +20,8 @@ LONG_GAP = 3.5
 Kind = Literal["preview", "play", "demonstration", "practice"]
 """A preview is a first look at play, to find the cameras and the places where things move.
 Practice is the learner's own policy, filmed for a discriminator on images."""
+KINDS: tuple[Kind, ...] = ("demonstration", "play")
+"""Those that a rig records, and that have markers in bags."""
 
 
 def stamp_of(header: Any) -> int:
@@ -80,6 +84,15 @@ class Take:
     """(step, action), if the learner drove the robot."""
     commands: Track | None = None
     """Otherwise what its controller was sent, if that is known, in the task's order of joints."""
+
+    def framed(self, framings: Mapping[str, Framing]) -> "Take":
+        """Keep only these views, each in its framing."""
+        clips = {
+            view: Track(clip.times, framings[view].apply_to_all(clip.values))
+            for view, clip in self.clips.items()
+            if view in framings
+        }
+        return replace(self, clips=clips)
 
     def pieces(self, length: int) -> Iterator["Take"]:
         """Cut long play into takes of about this length."""

@@ -28,8 +28,9 @@ from atpil_ros.tasks.task import Actor, Task
 
 MATCH_EPISODES = 100
 AT_ONCE = 10
-"""Demonstrations are taken in so few at a time that a moved camera wastes little of a person's
-work, and that all cameras have had their turns if the bags run out."""
+"""Real demonstrations are taken in so few at a time that a moved camera wastes little of a person's
+work, and that all cameras have had their turns if the bags run out. So are those from whose frames
+a strategy learns."""
 
 
 class Learner:
@@ -136,9 +137,10 @@ class Learner:
         """Choose for the next few demonstrations, and group those that are alike."""
         settings, strategy = self._settings, self._strategy
         plan: Counter[tuple[str, ...]] = Counter()
-        wanted = min(
-            left, math.ceil(AT_ONCE / settings.demos_per_choice) * settings.demos_per_choice
-        )
+        wanted = left
+        if settings.demos or not settings.simulate or "features" in strategy.needs:
+            choices = math.ceil(AT_ONCE / settings.demos_per_choice)
+            wanted = min(left, choices * settings.demos_per_choice)
         while count := min(settings.demos_per_choice, wanted - plan.total()):
             views = self._framings if settings.watch_all else [self._choose("demonstration")]
             plan[tuple(views)] += count

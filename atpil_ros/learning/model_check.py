@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,11 +29,15 @@ class Replay:
         found = [episode for take in takes if (episode := _episode(task, take, command, times))]
         self._episodes = list(map(np.array, zip(*found[:MOST_EPISODES], strict=True)))
 
+    @cached_property
+    def _exact_misses(self) -> np.ndarray:
+        return self._misses(EXACT)
+
     def errors(self) -> dict[str, dict[str, float]]:
         """Return each driven joint's root mean square `error`, and that of its `motion`."""
         if not self._episodes:
             return {}
-        errors, motions = _rms(self._misses(EXACT)), self._motions()
+        errors, motions = _rms(self._exact_misses), self._motions()
         return {
             joint: {"error": float(error), "motion": float(motion)}
             for joint, error, motion in zip(self._task.actuated, errors, motions, strict=True)
@@ -43,7 +48,7 @@ class Replay:
         if not self._episodes:
             return {}
         motions = self._motions() + 1e-9
-        if (before := _rms(self._misses(EXACT) / motions)).max() < CLOSE_ENOUGH:
+        if (before := _rms(self._exact_misses / motions)).max() < CLOSE_ENOUGH:
             return {}
         from scipy.optimize import least_squares  # Slow to import.
 

@@ -5,7 +5,8 @@ import torch
 from torch import Tensor, nn
 
 from atpil_ros.learning.interfaces import Episodes, State
-from atpil_ros.learning.networks import Adam, Tanh, mlp, tensor
+from atpil_ros.learning.networks import Tanh, mlp, tensor
+from atpil_ros.learning.optimisers import CHASING, Adam, Soap
 from atpil_ros.policy import Policy
 from atpil_ros.settings.learning import PpoSettings
 from atpil_ros.tasks.task import Task, over_time
@@ -50,7 +51,8 @@ class PPO:
                 layer.get_parameter("weight").mul_(settings.gain)
         self._networks = nn.ParameterList([self._mean, self._value, self._log_std])
         own = [*self._mean.parameters(), self._log_std]
-        self._optimiser = Adam([*own, *self._value.parameters()])
+        every = [*own, *self._value.parameters()]
+        self._optimiser = Soap(every, CHASING) if settings.optimiser == "soap" else Adam(every)
         self._parts = slice(len(own)), slice(len(own), None)
         self._centre, spread = self._observation_scale()
         self._spread = spread / settings.gain
@@ -80,7 +82,7 @@ class PPO:
     ) -> dict[str, float]:
         """Improve the policy from the explorer's episodes, `progress` (0 to 1) into training."""
         settings = self._settings
-        (acting, valuing), slowed = self._parts, 1 - progress * settings.anneal
+        (acting, valuing), slowed = self._parts, 1 - progress**3 * settings.anneal
         columns = self._samples(explorer.observations, episodes, rewards)
         batches = max(1, round(rewards.size / settings.batch_size))
         batches = min(batches, count := len(columns[0]))

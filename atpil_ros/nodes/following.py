@@ -40,9 +40,14 @@ class Follower:
         *,
         reliability: str = "auto",
         latched: bool = False,
+        optional: bool = False,
         raw: bool = False,
     ):
-        """If `latched`, also take the last message from before, where its publisher kept it."""
+        """If `latched`, also take the last message from before, where its publisher kept it.
+
+        If `optional`, a topic of another type is somebody else's, and is left alone.
+        """
+        self._optional = optional
         self._node, self._types, self._take = node, types, take
         self._reliability, self._latched, self._raw = reliability, latched, raw
         self._link: Subscription | None = None
@@ -54,7 +59,7 @@ class Follower:
     def look(self) -> None:
         """Subscribe once there is a publisher, and again if a new one needs another QoS."""
         publishers = self._node.get_publishers_info_by_topic(self.topic)
-        if not publishers:
+        if not publishers or (self._optional and publishers[0].topic_type not in self._types):
             return
         self.type = publishers[0].topic_type
         if self.type not in self._types:

@@ -6,13 +6,14 @@ from pathlib import Path
 from typing import ClassVar
 
 from atpil_ros.errors import Stopped
+from atpil_ros.footage.take import KINDS
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.nodes import graph
 from atpil_ros.nodes.base import AtpilNode
 from atpil_ros.nodes.remote_selector import RemoteSelector
 from atpil_ros.nodes.requests import Restarted
 from atpil_ros.nodes.world_rig import WorldRig
-from atpil_ros.rigs.cameras import KINDS, origin, origins
+from atpil_ros.rigs.cameras import origin, origins
 from atpil_ros.rigs.mixed import MixedRig
 from atpil_ros.runs.folder import RunFolder, new_run_path
 from atpil_ros.runs.training import Training, check_method

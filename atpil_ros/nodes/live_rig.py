@@ -27,6 +27,8 @@ from atpil_ros.tasks.task import Actor
 
 OUTAGE = SECOND
 """A camera that is silent for longer during an episode has died, and not just dropped frames."""
+PATIENCE = 5.0
+"""Seconds after which a topic with no publisher is not just slow to be discovered."""
 
 log = logging.getLogger("atpil")
 
@@ -38,7 +40,7 @@ class LiveRig(Rig):
         self._node, self._selector = node, selector
         self._last_frame: dict[str, float] = {}
         self._done: Mapping[Kind, int] = {}
-        self._played_back = False
+        self._played_back, self._made = False, time.monotonic()
         self.views = list(node.cameras)
 
     def record(
@@ -67,6 +69,11 @@ class LiveRig(Rig):
                     if take.clips and count > 0:
                         had_any, count = True, count - 1
                         yield take
+                    elif take.clips and kind == "preview":
+                        warn_once(
+                            "the first play only shows where things move, and what went beyond "
+                            "that is not used. The play that is learnt from begins now."
+                        )
 
     def seek(self, done: Mapping[Kind, int]) -> None:
         self._done = dict(done)
@@ -97,7 +104,9 @@ class LiveRig(Rig):
                 Follower(node, settings.joint_states_topic, [JOINT_STATE], assembler.add_joints)
             )
             add_command = partial(assembler.add_command, settings.robot.joints)
-            followers.append(Follower(node, settings.play_commands, [COMMAND], add_command))
+            followers.append(
+                Follower(node, settings.play_commands, [COMMAND], add_command, optional=True)
+            )
             followers += [
                 Follower(node, topic, PLACE_TYPES, partial(place, name), latched=True)
                 for name, topic in settings.objects.items()
@@ -108,7 +117,10 @@ class LiveRig(Rig):
         for follower in followers:
             follower.look()
         topic = self._node.settings.joint_states_topic
-        if kind == "play" and self._node.count_publishers(topic) > 1:
+        publishers = self._node.count_publishers(topic)
+        if kind == "play" and not publishers and time.monotonic() > self._made + PATIENCE:
+            warn_once(f"{topic} has no publisher, and play needs it. Check 'joint_states_topic'.")
+        if kind == "play" and publishers > 1:
             warn_once(f"{topic} has several publishers. Each joint must come from only one.")
 
     def _carry_on(self, kind: Kind, had_any: bool) -> bool:

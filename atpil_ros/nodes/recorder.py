@@ -1,5 +1,6 @@
 """Writes a live rig's topics into a bag, as they are."""
 
+import shutil
 import time
 from functools import partial
 from pathlib import Path
@@ -24,15 +25,16 @@ class RecorderNode(AtpilNode):
         self._kind, self._buttons = kind, Buttons(self)
         self._followers: dict[str, Follower] = {}
         self._markers = graph.MARKS, self.settings.episodes_topic
-        self._running = False
+        self._marked = self._running = False
         self.saved = 0
 
     def record(self, count: int, path: Path) -> None:
         """Return once so many episodes are saved."""
         with BagWriter(path) as bag:
             self._follow_all(bag)
-            self._await_streams()
             while (before := self.saved) < count:
+                if cause := self._silence():
+                    break
                 self._buttons.expect(self._kind, ", ".join(self.cameras))
                 while self.saved == before:
                     self.spin()
@@ -40,6 +42,11 @@ class RecorderNode(AtpilNode):
             deadline = time.time_ns() + HOLD
             while time.time_ns() < deadline:
                 self.spin()
+        if self.saved < count:
+            if self._marked:
+                raise AtpilError(f"{cause} {path} has the {self.saved} episodes so far.")
+            shutil.rmtree(path)
+            raise AtpilError(cause)
         if self._kind == "play" and graph.players(self.settings):
             # The player ends with us, and is still on its way home.
             time.sleep(homing_steps(self.task) * self.task.period)
@@ -58,7 +65,7 @@ class RecorderNode(AtpilNode):
         # A demonstration's bag gets no joint states: they would be the expert's.
         if self._kind == "play":
             follow(settings.joint_states_topic, messages.JOINT_STATE)
-            follow(settings.play_commands, messages.COMMAND)
+            follow(settings.play_commands, messages.COMMAND, optional=True)
             for topic in settings.objects.values():
                 follow(topic, *messages.PLACE_TYPES, latched=True)
         self.create_timer(LOOK_SECONDS, self._look)
@@ -67,20 +74,28 @@ class RecorderNode(AtpilNode):
         for follower in self._followers.values():
             follower.look()
 
-    def _await_streams(self) -> None:
-        """Wait for every topic that runs by itself, so that nobody performs for a dead camera."""
-        awaited = self._followers.keys() - {*self._markers, self.settings.play_commands}
-        streams = [f for topic, f in self._followers.items() if topic in awaited]
-        deadline = time.monotonic() + self.settings.timeout
-        while silent := [follower for follower in streams if not follower.received]:
+    def _silence(self) -> str:
+        """Wait for news on each topic that runs by itself, so that nobody performs for a dead one.
+
+        Return why one has none in time, if so. An object's place need be given only once.
+        """
+        settings, deadline = self.settings, time.monotonic() + self.settings.timeout
+        had = {
+            follower: 0 if topic in settings.objects.values() else follower.received
+            for topic, follower in self._followers.items()
+            if topic not in (*self._markers, settings.play_commands)
+        }
+        while silent := [follower for follower in had if follower.received == had[follower]]:
             if time.monotonic() > deadline:
-                raise AtpilError(silent[0].explain_silence())
+                return silent[0].explain_silence()
             self.spin()
+        return ""
 
     def _write(self, bag: BagWriter, topic: str, raw: bytes, received: int) -> None:
         name = self.settings.episodes_topic if topic in self._markers else topic
         bag.write(f"/{name.lstrip('/')}", received, (self._followers[topic].type, raw))
         if topic in self._markers:
+            self._marked = True
             boundary = messages.deserialize(messages.HEADER, raw).frame_id
             self.saved += self._running and boundary == f"{self._kind}/end"
             self._running = boundary == f"{self._kind}/start"

@@ -14,7 +14,8 @@ from atpil_ros.progress import track
 from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.robot.limits import Limits
 from atpil_ros.robot.simulated import SimulatedRobot
-from atpil_ros.runs.evaluation import Evaluator, Result, Trial
+from atpil_ros.runs.evaluation import Evaluator, Result
+from atpil_ros.runs.trials import Trial
 from atpil_ros.seeding import stream
 from atpil_ros.tasks.motion import Deviation
 
@@ -43,9 +44,7 @@ class RobotNode(AtpilNode):
         }
         for view in views:
             self._rig.look(view, self._robot.state[None], self._rng)  # Compiles the renderer.
-        looked_for = [
-            joint for joints in task.fixed.values() for joint in joints
-        ] * settings.robot.look
+        looked_for = task.object_joints if settings.robot.look else []
         self._told = [joint for joint in task.joints if joint not in looked_for]
         self._joints = self.advertise(JointState, graph.JOINT_STATES, messages.RECENT)
         self.subscribe(Float64MultiArray, graph.COMMANDS, self._take_command, messages.RECENT)

@@ -5,7 +5,8 @@ import time
 import numpy as np
 
 from atpil_ros.nodes.policy import PolicyNode
-from atpil_ros.runs.evaluation import Result, Trial, score_trials
+from atpil_ros.runs.evaluation import Result
+from atpil_ros.runs.trials import Trial, score_trials
 
 
 class TrialNode(PolicyNode):

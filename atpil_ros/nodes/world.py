@@ -1,5 +1,6 @@
 """The simulated world, and bags, as a node."""
 
+from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,8 @@ class WorldNode(AtpilNode):
         self._now = self._start = self._number = 0
         self._kind, self._greeting = "", False
         self._framings: dict[str, Framing] = {}
+        self._takes: Iterator[Take] = iter(())
+        """The rest of a series that nobody drives. It is simulated at once, which is quicker."""
         self._driven: list[np.ndarray] = []
         """The robot's states so far, while it is being driven."""
 
@@ -57,6 +60,8 @@ class WorldNode(AtpilNode):
         else:
             self._rig.seek(request["done"])
             self._framings = {view: Framing(*box) for view, box in request["framings"].items()}
+            if "count" in request:
+                self._takes = self._rig.record(request["record"], self._framings, request["count"])
             self._record(request["record"])
 
     def _record(self, kind: Kind) -> None:
@@ -66,7 +71,7 @@ class WorldNode(AtpilNode):
             self._motion = Motion(self.task, self._robot[None], self._rig.simulated.deviation)
             self._driven.append(self._robot)
             self._publish_joints(self._robot, self._now)
-        elif take := next(self._rig.record(kind, self._framings, 1), None):
+        elif take := next(self._takes, None):
             self._begin(kind)
             for time, state in take.robot or ():
                 self._publish_joints(state, self._start + time)
@@ -75,18 +80,21 @@ class WorldNode(AtpilNode):
             self._learner.reply()
 
     def _drive(self, command: Float64MultiArray) -> None:
-        task, action = self.task, np.array(command.data)
-        if not self._driven or len(action) != task.action_size or np.isnan(action).any():
+        task, numbers = self.task, np.array(command.data)
+        steps, rest = divmod(len(numbers), task.action_size)
+        left = task.horizon + 1 - len(self._driven) if self._driven else 0
+        if rest or not 0 < steps <= left or np.isnan(numbers).any():
             self.get_logger().warning(
-                f"ignored a command: it needs {task.action_size} numbers and an episode",
+                f"ignored a command: it needs {task.action_size} numbers a step, and an episode",
                 throttle_duration_sec=5,
             )
             return
-        self._robot = self._motion.step(action[None])[0]
-        self._driven.append(self._robot)
-        self._now += task.step_time
-        self._publish_joints(self._robot, self._now)
-        if len(self._driven) > task.horizon:
+        self._driven += [self._motion.step(action)[0] for action in numbers.reshape(steps, 1, -1)]
+        self._robot = self._driven[-1]
+        for state in self._driven[-steps:]:
+            self._now += task.step_time
+            self._publish_joints(state, self._now)
+        if steps == left:
             states, self._driven = np.array(self._driven), []
             clips = self._rig.simulated.film(self._number, states, self._framings)
             self._end(Take(task.duration, clips), len(states))
@@ -105,8 +113,8 @@ class WorldNode(AtpilNode):
                 f"{MOST_FRAMES}. If it is really one episode, train with --direct."
             )
         for view, clip in take.clips.items():
-            for stamp, frame in clip.shifted(self._start):
-                self._images[view].publish(messages.to_image(frame, stamp, view))
+            for image in messages.to_images(clip.shifted(self._start), view):
+                self._images[view].publish(image)
         end = self._start + take.duration
         self._boundaries.publish(messages.header(end, f"{self._kind}/end"))
         self._now = end + graph.PAUSE

@@ -9,7 +9,7 @@ from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Float64MultiArray, Header
 
 from atpil_ros.errors import Stopped
-from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.framing import UNTOUCHED, Framing
 from atpil_ros.footage.take import Kind, Take, Track, stamp_of
 from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.interfaces import Rig
@@ -45,7 +45,7 @@ class WorldRig(Rig):
         )
         # The world takes plain actions, even for position servos, and they rest at zero.
         self._limits = replace(Limits.of(node.task, RobotSettings()), command="effort")
-        node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS)
+        node.subscribe(Image, graph.FEED, self._take_frame, messages.LOSSLESS, raw=True)
         node.subscribe(JointState, graph.JOINT_STATES, self._take_state, messages.LOSSLESS)
         node.subscribe(Header, graph.EPISODES, self._take_boundary, messages.BOUNDARIES)
         self.views = list(node.cameras)
@@ -89,7 +89,10 @@ class WorldRig(Rig):
         with self._selector.feeds(kind, every, live=False):
             for episode, own in enumerate(framings):
                 self._forget()
-                self._world.send(record=kind, framings=dict(own), done=self._done)
+                # Simulated cameras send whole frames, as real ones do.
+                asked = dict(own) if from_bags else dict.fromkeys(own, UNTOUCHED)
+                series = {} if episode else {"count": len(framings)}
+                self._world.send(record=kind, framings=asked, done=self._done, **series)
                 actions = self._drive(actor, episode) if actor else None
                 sent = self._world.reply(patient=from_bags)
                 if "frames" not in sent:
@@ -99,7 +102,7 @@ class WorldRig(Rig):
                 if sent["commands"]:
                     times, values = map(np.array, zip(*sent["commands"], strict=True))
                     take = replace(take, commands=Track(times, values))
-                yield take
+                yield take if from_bags else take.framed(own)
         self._listening = False
 
     def _forget(self) -> None:
@@ -109,10 +112,13 @@ class WorldRig(Rig):
     def _drive(self, actor: Actor, episode: int) -> np.ndarray:
         """The world waits for each command, so no state can be stale. It takes plain actions."""
         task, actions, start = self._task, [], self._boundary("start")
-        gate = Gate(self._limits, {}, task.period, self._send)
+        unsent: list[float] = []
+        gate = Gate(self._limits, {}, task.period, unsent.extend)
+        # Play follows its plan whatever happens, so all its commands go in one message.
+        planned = isinstance(actor, Play)
         for step, stamp in enumerate((start + task.times[:-1]).tolist()):
-            # Play follows its plan whatever happens, so its commands need not wait.
-            state = self._state(start if isinstance(actor, Play) else stamp)
+            if not (planned and step):
+                state = self._state(stamp)
             actions.append(actor(state[None], slice(episode, episode + 1), step)[0])
             if not step:
                 gate.place(state[task.actuated_indices])
@@ -120,10 +126,10 @@ class WorldRig(Rig):
             gate.command(actions[-1], step)
             if gate.mode != "armed":
                 raise Stopped(f"the simulated robot was stopped: {gate.reason}.")
+            if not planned or len(actions) == task.horizon:
+                self._commands.publish(Float64MultiArray(data=unsent))
+                unsent.clear()
         return np.array(actions)
-
-    def _send(self, command: list[float]) -> None:
-        self._commands.publish(Float64MultiArray(data=command))
 
     def _collect(self, frames: dict[str, int], states: int, actions: np.ndarray | None) -> Take:
         start, end = self._boundary("start"), self._boundary("end")
@@ -151,9 +157,10 @@ class WorldRig(Rig):
         wait(self._node, lambda: stamp in self._states, f"the {graph.WORLD} node's joints")
         return self._states[stamp]
 
-    def _take_frame(self, image: Image) -> None:
+    def _take_frame(self, image: bytes) -> None:
         if self._listening:
-            self._frames[image.header.frame_id][stamp_of(image.header)] = messages.from_image(image)
+            view, stamp, frame = messages.from_serialised(image)
+            self._frames[view][stamp] = frame
 
     def _take_state(self, message: JointState) -> None:
         self._states[stamp_of(message.header)] = np.array([*message.position, *message.velocity])

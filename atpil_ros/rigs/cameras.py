@@ -5,13 +5,12 @@ from collections import Counter
 from typing import Literal
 
 from atpil_ros.errors import AtpilError, not_one_of
-from atpil_ros.footage.take import Kind
+from atpil_ros.footage.take import KINDS, Kind
 from atpil_ros.settings import Settings
 from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks.task import Task
 
 STATIC = "blank_static"
-KINDS: tuple[Kind, ...] = ("play", "demonstration")
 
 
 def bags_of(settings: Settings, kind: Kind) -> str:

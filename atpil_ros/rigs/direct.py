@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from atpil_ros.footage.take import Kind
+from atpil_ros.footage.take import KINDS, Kind
 from atpil_ros.learning.interfaces import Rig
-from atpil_ros.rigs.cameras import KINDS, bags_of
+from atpil_ros.rigs.cameras import bags_of
 from atpil_ros.rigs.mixed import MixedRig
 from atpil_ros.rigs.simulated import SimulatedRig
 from atpil_ros.settings import Settings

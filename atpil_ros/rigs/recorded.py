@@ -15,6 +15,7 @@ from atpil_ros.bags.messages import (
     HEADER,
     JOINT_STATE,
     PLACE_TYPES,
+    SIMULATED_COMMANDS,
     is_episode_topic,
 )
 from atpil_ros.bags.reading import Bag, BagError, find_bags
@@ -114,7 +115,9 @@ class RecordedRig(Rig):
         joints, commands, objects = None, None, {}
         if self._kind == "play":
             joints = _require(bag, settings.joint_states_topic, "joint_states_topic", JOINT_STATE)
-            commands = find_topic(bag, settings.play_commands)
+            commands = find_topic(bag, settings.play_commands) or find_topic(
+                bag, SIMULATED_COMMANDS
+            )
             commands = commands if commands and bag.topics[commands].type == COMMAND else None
             objects = {
                 _require(bag, topic, f"objects.{name}", *PLACE_TYPES): name

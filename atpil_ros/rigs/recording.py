@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from atpil_ros.bags import writing
+from atpil_ros.bags import messages
+from atpil_ros.bags.writing import BagWriter
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import SECOND, Kind, Track
 from atpil_ros.learning.grounded.play import Play
@@ -25,26 +26,27 @@ def record_simulated(settings: Settings, kind: Kind, count: int, path: Path) -> 
     own_seed = settings.model_copy(update={"seed": int(rng.integers(2**63))})
     rig = SimulatedRig(task, own_seed, rig_cameras(task, settings))
     order = controller_order(task, settings.robot)
-    with writing.BagWriter(path) as bag:
+    with BagWriter(path) as bag:
         actor = Play(task, count, rng) if kind == "play" else None
         takes = rig.record(kind, dict.fromkeys(rig.views, Framing()), count, actor)
         for number, take in enumerate(track(takes, "recording", count)):
             start = SECOND + number * (take.duration + SECOND // 2)
             end = start + take.duration
-            entries = [(start, settings.episodes_topic, writing.header(start, f"{kind}/start"))]
+            entries = [(start, settings.episodes_topic, messages.header(start, f"{kind}/start"))]
             for view, clip in take.clips.items():
                 for stamp, frame in clip.shifted(start):
-                    entries.append((stamp, f"/{view}/image_raw", writing.image(frame, stamp, view)))
+                    entries.append(
+                        (stamp, f"/{view}/image_raw", messages.image(frame, stamp, view))
+                    )
             for stamp, state in take.robot.shifted(start) if take.robot else ():
                 positions, velocities = state[: len(task.joints)], state[len(task.joints) :]
-                message = writing.joint_state(task.joints, positions, velocities, stamp)
+                message = messages.joint_state(task.joints, positions, velocities, stamp)
                 entries.append((stamp, settings.joint_states_topic, message))
             if take.robot and take.actions is not None:
                 command = command_kind(task, settings.robot)
                 sent = task.commands_of(command, take.robot.values, take.actions)
-                # Never on a real controller's topic, where a playback would move the robot.
                 for stamp, values in Track(task.times[:-1] + start, sent[:, order]):
-                    entries.append((stamp, settings.commands_topic, writing.command(values)))
-            entries.append((end, settings.episodes_topic, writing.header(end, f"{kind}/end")))
+                    entries.append((stamp, messages.SIMULATED_COMMANDS, messages.command(values)))
+            entries.append((end, settings.episodes_topic, messages.header(end, f"{kind}/end")))
             for stamp, topic, message in sorted(entries, key=lambda entry: entry[0]):
                 bag.write(topic, stamp, message)

@@ -10,6 +10,9 @@ from atpil_ros.learning.grounded.grounding import Grounding
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.tasks.task import Actor
 
+MOST_MISSED = 2
+"""Recorded episodes in a row without a camera, after which it counts as dead."""
+
 
 class StandIns(Rig):
     def __init__(self, source: Rig, grounding: Grounding):
@@ -24,9 +27,15 @@ class StandIns(Rig):
             views = [self._alive(view) or view for view in framings]
             framed = {view: framings.get(view) or self._grounding.framings[view] for view in views}
             try:
+                missed = 0
                 for take in self._source.record(kind, framed, count, actor):
-                    count -= 1
-                    yield take
+                    missed = 0 if take.clips else missed + 1
+                    if take.clips:
+                        count -= 1
+                        yield take
+                    elif missed >= MOST_MISSED and self._stand_in(views[0]):
+                        cause = f"camera '{views[0]}' is missing from {missed} episodes in a row."
+                        raise CameraLost(views[0], cause)
                 return
             except CameraLost as loss:
                 self._lost.append(loss.view)
@@ -40,11 +49,12 @@ class StandIns(Rig):
         return self._source.practise(framings, actor)
 
     def _alive(self, view: str) -> str | None:
-        """Return the view or, if it is lost, one that reveals all that it did."""
-        if view not in self._lost:
-            return view
+        return self._stand_in(view) if view in self._lost else view
+
+    def _stand_in(self, view: str) -> str | None:
+        """Return another camera that reveals all that this one does."""
         known = self._grounding.views
-        others = (name for name in known if name not in self._lost)
+        others = (name for name in known if name not in (view, *self._lost))
         return next(
             (n for n in others if view not in known or known[n].model.covers(known[view].model)),
             None,

@@ -25,7 +25,7 @@ class Senses:
         elsewhere = {joint for name in placed for joint in task.fixed[name]}
         self.joints = {joint: i for i, joint in enumerate(task.joints) if joint not in elsewhere}
         self.state = np.zeros(task.start(1, np.random.default_rng(0)).shape[1])
-        still = {joint for joints in task.fixed.values() for joint in joints}
+        still = set(task.object_joints)
         self._moves = set(task.joints) - still if len(self.state) > len(task.joints) else set()
         self._stamps: dict[str, int] = {}
 

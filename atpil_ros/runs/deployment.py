@@ -35,7 +35,7 @@ def deployment_settings(
     run: RunFolder, config: str, overrides: Mapping[str, Any], trusted: Collection[str] = ()
 ) -> Settings:
     """Lay the user's config and overrides over the run's task and cameras, and check them all."""
-    given = (read_config(config) if config else {}) | anchored(flatten(overrides), Path())
+    given = (read_config(config) if config else {}) | anchored(overrides)
     kept = flatten(run.task_settings(trusted, given).model_dump(include=FROM_THE_RUN))
     if any(key.startswith("cameras.") for key in given):
         kept = {key: value for key, value in kept.items() if not key.startswith("cameras.")}

@@ -127,7 +127,7 @@ class RunFolder:
         """The same, for a caller that will build the task, and so run any code of its own."""
         settings, keys = self.settings(), [key for key in TASK_CODE if key not in replaced]
         trust.require(self.path, import_paths(settings, keys), trusted)
-        return settings
+        return settings.fitted(self.summary().get("model_fit", {}))
 
     def settings_to_resume(self, trusted: Collection[str] = ()) -> Settings:
         """Going on runs the code that the config names, so the user must trust that."""

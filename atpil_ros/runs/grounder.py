@@ -87,7 +87,8 @@ class Grounder:
     def refilm(self, learner: Learner) -> None:
         """Spend the rest of the play on the policy, which goes where the expert does."""
         journal, before, count = self._journal, self.grounding, self._kept_back
-        old = [*journal.kept("preview"), *journal.kept("play")][-before.play_episodes :]
+        previews = [take.framed(before.framings) for take in journal.kept("preview")]
+        old = [*previews, *journal.kept("play")][-before.play_episodes :]
         watched = [view for view in before.views if view in learner.demos_by_view]
         framings = {view: before.framings[view] for view in watched or before.views}
         new = list(journal.record("play", framings, count, InTurn(learner.ppo.explorer(count))))

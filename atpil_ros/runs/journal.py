@@ -39,8 +39,9 @@ class Journal(Rig):
                 takes = self._fetch(kind, framings, count, actor)
             for take in takes:
                 self.done[kind] += 1
-                if take.clips:
-                    count -= 1
+                count -= bool(take.clips)
+                # An empty one does not count, but tells of a camera that may have died.
+                if take.clips or kind == "demonstration":
                     yield take
 
     def practise(self, framings: Sequence[Mapping[str, Framing]], actor: Actor) -> list[Take]:

@@ -25,7 +25,7 @@ def save_policy(
     policy = learner.ppo.policy()
     write_whole(folder.path / folder.POLICY, policy.to_bytes())
     evaluator = Evaluator.of(task, settings)
-    video = make_video(task, policy, evaluator.starts[:VIDEO_EPISODES])
+    video = make_video(task, policy, evaluator.starts[:VIDEO_EPISODES], evaluator.world)
     write_whole(folder.path / folder.VIDEO, video)
     return evaluator.evaluate(policy)
 

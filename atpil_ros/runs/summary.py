@@ -21,11 +21,12 @@ def describe_score(result: Mapping[str, Any]) -> str:
     returns = f"return {result['return']:.2f}; {'in simulation ' * real}{others}"
     if result.get("stopped"):
         returns += f"; {result['stopped']} episodes were stopped, and count as standing still"
-    score = (
-        "no score without a better expert,"
-        if result["score"] is None
-        else f"score {result['score']:.3f}"
-    )
+    if result["expert_return"] is None:
+        score = "no score without a simulated expert,"
+    elif result["score"] is None:
+        score = "no score, since the expert does no better than standing still,"
+    else:
+        score = f"score {result['score']:.3f}"
     where = f"on the robot, over {result['episodes']} episodes" if real else "in simulation"
     return f"{score} {where}  ({returns})"
 

@@ -7,7 +7,8 @@ from collections.abc import Mapping
 import torch
 from torch.utils.tensorboard import SummaryWriter
 
-from atpil_ros.errors import AtpilError
+from atpil_ros.errors import AtpilError, warn_once
+from atpil_ros.footage.framing import Framing
 from atpil_ros.learning.discriminators import discriminator_class
 from atpil_ros.learning.grounded.view import UnfamiliarScene
 from atpil_ros.learning.interfaces import Discriminator, Feedback, Rig, Setup, State, Strategy
@@ -54,6 +55,9 @@ def check_method(task: Task, settings: Settings) -> None:
     device_of(settings.device)
     if origin(settings, "demonstration") == "simulated":
         check_expert(task)
+    watched = settings.iterations * settings.demos_per_iteration
+    if settings.max_demos > max(watched, Settings().max_demos):
+        warn_once(f"iterations × demos_per_iteration reaches only {watched} of max_demos.")
     filmed = discriminator_class(settings.discriminator).needs_frames
     if filmed and origins(settings) != {"simulated"}:
         raise AtpilError(
@@ -103,7 +107,7 @@ class Training:
             self._journal.set_aside(error.view, self._accepted)
             raise explain_with_picture(error, self._folder) from None
         task, folder, learner = self._task, self._folder, self._learner
-        summary = save_policy(task, self._settings, learner, folder)
+        summary = save_policy(task, self._scored_in(), learner, folder)
         summary |= effort(list(self._cameras), learner) | self._grounder.findings()
         folder.write_json(folder.CURVE, self._curve)
         folder.finish(summary | {"seconds": time.monotonic() - self._began})
@@ -127,14 +131,16 @@ class Training:
 
     def _make_learner(self) -> Learner:
         grounding, judge = self._grounder.grounding, self._make_discriminator()
-        rig = StandIns(self._journal, grounding)
+        rig, framings = StandIns(self._journal, grounding), grounding.framings
+        if judge.needs_frames:
+            framings = dict.fromkeys(framings, Framing())
         return Learner(
             self._task,
             self._settings,
             rig,
             self._strategy,
             judge,
-            grounding.framings,
+            framings,
             self._grounder.robot,
         )
 
@@ -146,7 +152,7 @@ class Training:
 
     def _learn(self) -> None:
         settings, learner, done = self._settings, self._learner, len(self._curve)
-        evaluator = Evaluator.of(self._task, settings, CURVE_EPISODES, self._task.horizon)
+        evaluator = Evaluator.of(self._task, self._scored_in(), CURVE_EPISODES, self._task.horizon)
         with SummaryWriter(self._folder.path / self._folder.LOGS, purge_step=done + 1) as log:
             for iteration in track(range(done, settings.iterations), "learning"):
                 self._accepted = self._journal.done["demonstration"]
@@ -164,6 +170,9 @@ class Training:
                 spent = {"demos": learner.demos, "seconds": time.monotonic() - self._began}
                 self._curve.append(spent | groups["evaluation"])
                 self._save()
+
+    def _scored_in(self) -> Settings:
+        return self._settings.fitted(self._grounder.findings()["model_fit"])
 
     def _save(self) -> None:
         state = {

@@ -3,34 +3,46 @@
 from io import BytesIO
 
 import numpy as np
-from PIL import Image, ImageDraw
+from PIL import Image
 
+from atpil_ros.cameras.strips import ZOOM, captioned, with_frames
+from atpil_ros.tasks.motion import Deviation
 from atpil_ros.tasks.task import Behaviour, Task
 
-ZOOM = 3
 MILLISECONDS = 40
+COLOUR_SAMPLES = 4
 
 
-def make_video(task: Task, policy: Behaviour, starts: np.ndarray) -> bytes:
+def make_video(task: Task, policy: Behaviour, starts: np.ndarray, world: Deviation) -> bytes:
     renderer = task.renderer(task.perspectives[0], zoom=ZOOM)
-    sides = []
     behaviours: dict[str, Behaviour] = {"expert": task.expert} if task.has_expert else {}
     behaviours["learner"] = policy
-    for behaviour in behaviours.values():
-        states, _ = task.roll_out(starts, task.follow(behaviour))
-        sides.append(renderer.render(task.positions(np.concatenate(states))))
-    frames = np.pad(np.stack(sides), [(0, 0), (0, 0), (16, 2), (2, 2), (0, 0)], constant_values=48)
-    images = [Image.fromarray(frame) for frame in np.concatenate(frames, axis=2)]
-    banner = images[0].crop((0, 0, images[0].width, 16))
-    for side, label in enumerate(behaviours):
-        ImageDraw.Draw(banner).text((side * banner.width // 2 + 4, 2), label, fill="white")
-    for image in images:
-        image.paste(banner)
-    # One palette for all frames is quicker, and does not flicker.
-    palette = Image.fromarray(np.concatenate(np.array(images[::20]))).quantize(
-        255, Image.Quantize.MAXCOVERAGE, kmeans=1
-    )
-    first, *rest = (image.quantize(palette=palette, dither=Image.Dither.NONE) for image in images)
+    sides = [task.roll_out(starts, task.follow(each), world)[0] for each in behaviours.values()]
+    images: list[Image.Image] = []
+    for episode in task.positions(np.stack(sides, axis=2)):
+        frames = renderer.render(np.concatenate(episode))
+        moments = frames.reshape(*episode.shape[:2], *frames.shape[1:])
+        strip = captioned(list(behaviours), *frames.shape[1:3])
+        # One palette for all frames is quicker, and does not flicker.
+        palette = images[0] if images else _palette(strip, moments)
+        images += [
+            with_frames(strip, moment).quantize(palette=palette, dither=Image.Dither.NONE)
+            for moment in moments
+        ]
     gif = BytesIO()
-    first.save(gif, "GIF", save_all=True, append_images=rest, duration=MILLISECONDS, loop=0)
+    images[0].save(
+        gif,
+        "GIF",
+        save_all=True,
+        append_images=images[1:],
+        duration=MILLISECONDS,
+        loop=0,
+        optimize=False,
+    )
     return gif.getvalue()
+
+
+def _palette(strip: Image.Image, moments: np.ndarray) -> Image.Image:
+    few = moments[:: 1 + len(moments) // COLOUR_SAMPLES]
+    sample = np.vstack([np.asarray(with_frames(strip, moment)) for moment in few])
+    return Image.fromarray(sample).quantize(255, Image.Quantize.MAXCOVERAGE)

@@ -1,7 +1,8 @@
 """Every setting, declared once. Config files, `--set`, ROS parameters and the docs read this."""
 
 import re
-from typing import Annotated, Literal
+from collections.abc import Mapping
+from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
@@ -73,7 +74,7 @@ class Settings(Section):
     """Drives everything random."""
     device: Literal["auto", "cpu", "cuda"] = "auto"
     """Where networks that see pixels run. `auto` gives a GPU only the 2-D image discriminators."""
-    eval_episodes: Count = 500
+    eval_episodes: Count = 200
     """Fresh episodes behind the closing score."""
     namespace: Annotated[str, Field(pattern=f"^({NAME}(/{NAME})*)?$")] = ""
     """The graph's ROS namespace. By default each run has its own, `atpil_<process id>`."""
@@ -88,6 +89,12 @@ class Settings(Section):
     choosing: StrategySettings = StrategySettings()
     robot: RobotSettings = RobotSettings()
     place: Placement = Placement()
+
+    def fitted(self, fit: Mapping[str, Any]) -> "Settings":
+        """Return these with the world that a real robot's play has shown, to score in."""
+        if not fit or (self.simulate and not self.play) or self.mismatch != Mismatch():
+            return self
+        return self.model_copy(update={"mismatch": Mismatch(**fit)})
 
     @property
     def task_name(self) -> str:

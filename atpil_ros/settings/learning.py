@@ -12,27 +12,29 @@ LEAST_PLAY = 20
 class PpoSettings(Section):
     hidden: Annotated[list[Count], Field(min_length=1)] = [64, 64]
     """Hidden layer sizes of the policy, and of the value function."""
-    rounds: Count = 4
+    rounds: Count = 3
     """Rounds of collecting and updating in each iteration."""
-    episodes: Count = 64
+    episodes: Count = 96
     """Learner episodes in a round."""
-    epochs: Count = 4
+    epochs: Count = 2
     """Passes over a round's steps."""
-    batch_size: Count = 512
+    batch_size: Count = 650
     """Steps in a minibatch."""
-    learning_rate: Positive = 2.5e-3
+    optimiser: Literal["soap", "adam"] = "soap"
+    """`soap` is Adam along each layer's own axes, and needs far fewer rounds."""
+    learning_rate: Positive = 5e-3
     """The policy's learning rate."""
-    value_learning_rate: Positive = 3e-3
+    value_learning_rate: Positive = 1.2e-2
     """The same for the value function."""
     anneal: bool = True
-    """Whether both rates fall linearly to zero over the run."""
-    entropy: NonNegative = 0.0
+    """Whether both rates fall to zero, by the cube of the share of the run that is done."""
+    entropy: NonNegative = 0.03
     """Weight of the bonus for the policy's entropy."""
     discount: Share = 0.97
     """γ."""
     gae_lambda: Share = 0.9
     """λ of generalised advantage estimation."""
-    clip: Positive = 0.15
+    clip: Positive = 0.13
     """How far the probability ratio may move from 1."""
     scale_observations: bool = True
     """Whether the networks get standardised observations, or the task's own."""
@@ -40,7 +42,7 @@ class PpoSettings(Section):
     """Magnifies the networks' inputs and first hidden weights, for fine control sooner."""
     scale_actions: bool = True
     """Whether the network's output is in units of the task's ordinary action, or is the action."""
-    log_std: float = -0.6
+    log_std: float = -0.3
     """Log of the first exploration noise, in units of the task's ordinary action."""
 
 
@@ -51,15 +53,15 @@ class GroundedSettings(Section):
     """The share of those that a simulated robot keeps back, to film its half-learnt policy."""
     most_cameras: Count = 6
     """Where something moves in more cameras, only so many get an encoder, after a quick screen."""
-    encoder_steps: Count = 1500
+    encoder_steps: Count = 1000
     """Gradient steps for each camera's encoder."""
-    blur: NonNegative = 1.0
+    blur: NonNegative = 1.4
     """Noise added to both sides of the discriminator, in units of the encoder's own error."""
     steps: Count = 20
     """Gradient steps for each view's discriminator in a round."""
-    learning_rate: Positive = 3e-3
+    learning_rate: Positive = 4.5e-3
     """The discriminators' learning rate."""
-    gradient_penalty: NonNegative = 0.02
+    gradient_penalty: NonNegative = 0.008
     """Weight of the penalty on the discriminators' slope."""
 
 

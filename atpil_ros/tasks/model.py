@@ -240,7 +240,7 @@ class MujocoTask(Task):
 
     @cached_property
     def _placed(self) -> list[int]:
-        slots = [self._slot(joint) for joints in self.fixed.values() for joint in joints]
+        slots = [self._slot(joint) for joint in self.object_joints]
         return slots + [len(self.joints) + slot for slot in slots]
 
     @cached_property

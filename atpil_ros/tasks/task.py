@@ -164,6 +164,10 @@ class Task(ABC):
         return sum(point < len(self.moving) for point, _ in self.seen)
 
     @property
+    def object_joints(self) -> list[str]:
+        return [joint for joints in self.fixed.values() for joint in joints]
+
+    @property
     def actuated_indices(self) -> list[int]:
         return [self.joints.index(joint) for joint in self.actuated]
 

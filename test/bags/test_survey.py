@@ -5,7 +5,7 @@ import cv2
 import numpy as np
 import pytest
 
-from atpil_ros.bags import writing
+from atpil_ros.bags import messages
 from atpil_ros.bags.writing import BagWriter
 from atpil_ros.cli.main import main
 
@@ -25,7 +25,7 @@ def frame(number=0, colour=(200, 0, 0)):
 def camera(received=TIMES, stamps=None, topic="/cam"):
     stamps = received - 30 * MS if stamps is None else stamps
     pairs = enumerate(zip(received, stamps, strict=True))
-    return [(topic, time, writing.image(frame(number), stamp)) for number, (time, stamp) in pairs]
+    return [(topic, time, messages.image(frame(number), stamp)) for number, (time, stamp) in pairs]
 
 
 def changed(times, where, values):
@@ -112,7 +112,7 @@ def test_topics_on_different_clocks_and_a_camera_that_dies_are_named(inspect):
 
 def test_bad_frames_are_counted_with_their_cause(inspect):
     jpeg = cv2.imencode(".jpg", frame())[1].tobytes()
-    sent = [writing.compressed_image(data, WALL) for data in (jpeg[:-9], jpeg, jpeg)]
+    sent = [messages.compressed_image(data, WALL) for data in (jpeg[:-9], jpeg, jpeg)]
     sent.append((sent[0][0], b"\0\1\0\0junk"))
     report = inspect([("/cam", WALL, message) for message in sent])
     facts, warnings = report["topics"]["/cam"], " ".join(report["warnings"])
@@ -126,7 +126,7 @@ def test_bad_frames_are_counted_with_their_cause(inspect):
 def test_joints_are_judged_by_name(inspect):
     states = [("ab", [1, 2], [0, np.nan]), ("ba", [2, np.inf], []), ("c", [], [])]
     sent = zip(TIMES, states, strict=False)
-    report = inspect([("/js", time, writing.joint_state(*state, time)) for time, state in sent])
+    report = inspect([("/js", time, messages.joint_state(*state, time)) for time, state in sent])
     facts = report["topics"]["/js"]
     assert facts["joint_names"] == ["a", "b", "c"]
     assert facts["not_finite"] == {"position": ["a"], "velocity": ["b"]}
@@ -136,7 +136,7 @@ def test_joints_are_judged_by_name(inspect):
 
 def markers(text):
     marks = enumerate(text.replace("d/", "demonstration/").replace("p/", "play/").split())
-    return [("/rig/episodes", time, writing.header(time, mark)) for time, mark in marks]
+    return [("/rig/episodes", time, messages.header(time, mark)) for time, mark in marks]
 
 
 def test_only_episodes_with_a_start_and_an_end_count(inspect):
@@ -165,7 +165,7 @@ def test_a_folder_is_summed_and_one_unreadable_bag_does_not_stop_it(inspect, cap
 
 def test_the_sheet_previews_an_override_and_spans_the_recording(inspect, tmp_path):
     rows = [
-        ("/cam", time, writing.image(frame(colour=(255, 0, 2 * number)), time))
+        ("/cam", time, messages.image(frame(colour=(255, 0, 2 * number)), time))
         for number, time in enumerate(TIMES)
     ]
     report = inspect(rows, "--sheet", tmp_path / "a.png", "--encoding", "cam=bgr8")

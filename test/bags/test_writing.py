@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from sensor_msgs.msg import CompressedImage, Image, JointState
 from std_msgs.msg import Header
 
-from atpil_ros.bags import writing
+from atpil_ros.bags import messages
 from atpil_ros.bags.reading import BagError
 from atpil_ros.bags.writing import BagWriter
 
@@ -27,27 +27,27 @@ def test_rclpy_reads_what_the_builders_make():
         assert message[0] == f"{kind.__module__.split('.')[0]}/msg/{kind.__name__}"
         return deserialize_message(message[1], kind)
 
-    header = parse(Header, writing.header(STAMP, "a"))
+    header = parse(Header, messages.header(STAMP, "a"))
     assert (header.stamp.sec, header.stamp.nanosec) == (1_700_000_000, 123_456_789)
     frame = np.arange(36, dtype=np.uint8).reshape(2, 6, 3)[:, ::2]
-    image = parse(Image, writing.image(frame, STAMP, "a"))
+    image = parse(Image, messages.image(frame, STAMP, "a"))
     assert (image.height, image.width, image.step, image.encoding) == (2, 3, 9, "rgb8")
     assert (image.header, bytes(image.data)) == (header, frame.tobytes())
-    jpeg = parse(CompressedImage, writing.compressed_image(b"abc", STAMP, "a"))
+    jpeg = parse(CompressedImage, messages.compressed_image(b"abc", STAMP, "a"))
     assert (jpeg.header, jpeg.format, bytes(jpeg.data)) == (header, "jpeg", b"abc")
-    joints = parse(JointState, writing.joint_state(("j", "k"), np.float32([1, 2]), [], STAMP))
+    joints = parse(JointState, messages.joint_state(("j", "k"), np.float32([1, 2]), [], STAMP))
     assert (joints.name, list(joints.position), list(joints.velocity)) == (["j", "k"], [1, 2], [])
-    point = parse(PointStamped, writing.point_stamped((1, 2, 3), STAMP, "a"))
+    point = parse(PointStamped, messages.point_stamped((1, 2, 3), STAMP, "a"))
     assert (point.header, point.point.x, point.point.z) == (header, 1, 3)
 
 
 def test_the_metadata_has_the_form_that_every_rosbag2_release_parses(tmp_path):
     with BagWriter(tmp_path) as writer:
-        writer.write("/marks", STAMP, writing.header(1))
+        writer.write("/marks", STAMP, messages.header(1))
     metadata = YAML(typ="safe").load(tmp_path / "metadata.yaml")["rosbag2_bagfile_information"]
     assert (metadata["storage_identifier"], metadata["message_count"]) == ("mcap", 1)
     assert metadata["topics_with_message_count"][0]["topic_metadata"]["offered_qos_profiles"] == ""
-    assert stored(tmp_path) == [("/marks", "std_msgs/msg/Header", STAMP, writing.header(1)[1])]
+    assert stored(tmp_path) == [("/marks", "std_msgs/msg/Header", STAMP, messages.header(1)[1])]
 
 
 def test_ctrl_c_in_the_middle_of_a_write_leaves_a_whole_bag(tmp_path, monkeypatch):
@@ -61,7 +61,7 @@ def test_ctrl_c_in_the_middle_of_a_write_leaves_a_whole_bag(tmp_path, monkeypatc
     previous = signal.signal(signal.SIGINT, signal.default_int_handler)
     with pytest.raises(KeyboardInterrupt), BagWriter(tmp_path) as writer:
         for time in range(9):
-            writer.write("/camera", time, writing.compressed_image(bytes(600_000), time))
+            writer.write("/camera", time, messages.compressed_image(bytes(600_000), time))
     signal.signal(signal.SIGINT, previous)
     assert [time for _, _, time, _ in stored(tmp_path)] == [0, 1]
     assert "message_count: 2" in (tmp_path / "metadata.yaml").read_text()
@@ -80,5 +80,5 @@ def test_what_is_there_is_never_overwritten(tmp_path, name, cause):
 
 def test_a_topic_keeps_one_type(tmp_path):
     with BagWriter(tmp_path) as writer, pytest.raises(BagError, match="/a carries std_msgs"):
-        writer.write("/a", 0, writing.header(0))
-        writer.write("/a", 1, writing.point_stamped((0, 0, 0), 1))
+        writer.write("/a", 0, messages.header(0))
+        writer.write("/a", 1, messages.point_stamped((0, 0, 0), 1))

@@ -41,3 +41,12 @@ def test_a_small_goal_in_a_large_frame_survives_because_it_is_cropped_first():
 @pytest.mark.parametrize("shape", [(64, 64), (1, 32)])
 def test_small_frames_are_left_whole(shape):
     assert close_up(np.eye(*shape, dtype=bool)) == Framing()
+
+
+def test_a_small_frame_is_cut_to_the_band_in_which_things_move():
+    moving = np.zeros((64, 64), bool)
+    moving[30:36, 10:50] = True
+    frames = np.random.default_rng(0).integers(256, size=(3, 64, 64, 3), dtype=np.uint8)
+    framing = close_up(moving)
+    np.testing.assert_array_equal(framing.apply_to_all(frames), frames[:, 24:42])
+    np.testing.assert_array_equal(framing.apply(frames[0]), frames[0, 24:42])

@@ -15,6 +15,7 @@ from std_srvs.srv import Trigger
 from atpil_ros.footage.take import stamp_of
 from atpil_ros.nodes import graph, messages
 from atpil_ros.runs.folder import RunFolder
+from atpil_ros.settings import Settings
 
 NODES = (graph.WORLD, graph.SELECTOR, graph.LEARNER)
 CAMERAS = ("x", "y", "blank")
@@ -102,7 +103,7 @@ def test_a_node_takes_a_config_file_and_any_viewer_can_look(spawn, root, observe
     observer.until(lambda: images)
     assert messages.from_image(images[0]).shape == (64, 64, 3)
     values = observer.call(GetParameters, "world/get_parameters", names=["ppo.epochs"]).values
-    assert values[0].integer_value == 4
+    assert values[0].integer_value == Settings().ppo.epochs
 
 
 def test_awkward_values_survive_as_ros_parameters(start, observer):

@@ -134,6 +134,20 @@ def test_recording_live_keeps_the_saved_episodes_and_no_joints(
     assert [topic.split("/")[2] for topic in cameras] == ["top", "wall"]
 
 
+def test_nobody_is_asked_to_perform_for_a_dead_camera(rig, atpil, observer, tmp_path):
+    record = ["record", "demos", "--episodes=2", "--out=demos"]
+    assert "has no publisher" in atpil(*record, timeout=0.5).communicate(timeout=60)[1]
+    publisher, process = rig(marking="quiet"), atpil(*record, timeout=4)
+    observer.until(lambda: press(observer, "recorder", "start").success)
+    publisher.send_signal(signal.SIGSTOP)
+    time.sleep(0.3)
+    assert press(observer, "recorder", "save").success
+    assert "has the 1 episodes so far" in process.communicate(timeout=60)[1]
+    assert process.returncode == 1
+    with Bag(tmp_path / "demos") as bag:
+        assert len(bag.topics) == 3
+
+
 def test_a_looping_playback_is_a_source_too(spawn, atpil, point_bags, tmp_path):
     record_simulated(load_settings("point_active"), "demonstration", 2, tmp_path / "demos")
     spawn("-m", "atpil_ros", "replay", "demos", "--loop", "--rate=4")

@@ -8,7 +8,7 @@ from rclpy.qos import DurabilityPolicy, QoSProfile, ReliabilityPolicy
 from sensor_msgs.msg import Image, JointState
 from std_msgs.msg import Header
 
-from atpil_ros.bags import writing
+from atpil_ros.bags import messages
 from atpil_ros.bags.writing import BagWriter
 from atpil_ros.cli.main import main
 
@@ -21,11 +21,11 @@ def bag(tmp_path, namespace):
         for step in range(STEPS):
             time = step * 50_000_000
             sent = {
-                "episodes": writing.header(time, "play/start"),
-                "camera": writing.image(np.full((4, 4, 3), step, np.uint8), time),
-                "joint_states": writing.joint_state(["a"], [step], [], time),
-                "commands": writing.joint_state(["a"], [step], [], time),
-                "goal": writing.point_stamped((step, 0, 0), time),
+                "episodes": messages.header(time, "play/start"),
+                "camera": messages.image(np.full((4, 4, 3), step, np.uint8), time),
+                "joint_states": messages.joint_state(["a"], [step], [], time),
+                "commands": messages.joint_state(["a"], [step], [], time),
+                "goal": messages.point_stamped((step, 0, 0), time),
             }
             for name, message in sent.items():
                 writer.write(f"/{namespace}/{name}", time, message)

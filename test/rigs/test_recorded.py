@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from atpil_ros.bags import writing
+from atpil_ros.bags import messages, writing
 from atpil_ros.bags.reading import Bag
 from atpil_ros.cli.main import main
 from atpil_ros.config import load_settings, make_settings
@@ -36,7 +36,7 @@ def write_frames(path, frames, topic="/cam/image_raw"):
         for i, frame in enumerate(frames):
             stamp = SECOND + i * SECOND // 30
             bag.write(
-                topic, stamp, frame if isinstance(frame, tuple) else writing.image(frame, stamp)
+                topic, stamp, frame if isinstance(frame, tuple) else messages.image(frame, stamp)
             )
 
 
@@ -59,15 +59,15 @@ def foreign_bags(tmp_path_factory):
                 [(0, 0), (9, 39), (100, 28), (0, 0)],
             )
             entries = [
-                (stamp, "/rig/top/image_raw", writing.image(frame, stamp))
+                (stamp, "/rig/top/image_raw", messages.image(frame, stamp))
                 for stamp, frame in Track(times + start + SECOND // 8, frames)
             ]
-            entries.append((start, "/tag", writing.point_stamped([*states[0, 2:], 0], start)))
+            entries.append((start, "/tag", messages.point_stamped([*states[0, 2:], 0], start)))
             entries += [
                 (
                     stamp,
                     "/joint_states",
-                    writing.joint_state(
+                    messages.joint_state(
                         ["chaser_y", "chaser_x"], state[1::-1], [np.nan] * 2, stamp
                     ),
                 )
@@ -173,7 +173,7 @@ def test_a_goal_that_would_mislead_is_refused(
         for topic, time, raw in source.messages(source.topics):
             if topic == "/joint_states":
                 goal = scale * source.deserialize(topic, raw).position[2:]
-                copy.write("/tag", time, writing.point_stamped([*goal, 0], time, frame))
+                copy.write("/tag", time, messages.point_stamped([*goal, 0], time, frame))
             copy.write(topic, time, (source.topics[topic].type, raw))
     with pytest.raises(AtpilError, match=message):
         quick_run(play=str(tmp_path), objects={"goal": "/tag"})
@@ -181,7 +181,7 @@ def test_a_goal_that_would_mislead_is_refused(
 
 def test_bad_frames_are_dropped_and_counted(caplog, tmp_path):
     frames = [np.full((4, 4, 3), i, np.uint8) for i in range(9)]
-    kind, raw = writing.image(frames[0], SECOND)
+    kind, raw = messages.image(frames[0], SECOND)
     frames[3], frames[5] = (kind, raw[:30]), np.zeros((2, 2, 3), np.uint8)
     write_frames(tmp_path, frames)
     (take,) = read(tmp_path)
@@ -211,3 +211,28 @@ def test_raw_frames_are_not_kept(tmp_path):
 )
 def test_cameras_are_named_after_their_topics(topic, name):
     assert camera_name(topic) == name
+
+
+def test_a_camera_can_be_chosen_by_its_name_alone(point_bags):
+    assert {
+        view for take in read(point_bags["demos"], cameras={"y": {}}) for view in take.clips
+    } == {"y"}
+
+
+def test_the_markers_of_a_live_session_are_not_overlooked(point_bags, tmp_path):
+    with Bag(Path(point_bags["demos"])) as source, writing.BagWriter(tmp_path) as copy:
+        for topic, time, raw in source.messages(source.topics):
+            name = "/lab/marks" if topic == "/episodes" else topic
+            copy.write(name, time, (source.topics[topic].type, raw))
+    with pytest.raises(AtpilError, match="has its markers on /lab/marks"):
+        next(read(tmp_path))
+    assert len(list(read(tmp_path, episodes_topic="/lab/marks"))) == 10
+
+
+def test_simulated_commands_are_never_written_on_a_real_robots_topic(tmp_path):
+    real = {"commands_topic": "/arm/commands"}
+    record_simulated(load_settings("point_active", real), "play", 1, tmp_path)
+    with Bag(tmp_path) as bag:
+        commands = [name for name, topic in bag.topics.items() if topic.type == messages.COMMAND]
+    assert commands == [messages.SIMULATED_COMMANDS]
+    assert len(next(read(tmp_path, "play", **real)).commands) == 42

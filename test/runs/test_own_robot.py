@@ -13,6 +13,7 @@ from atpil_ros.learning.loop import Learner
 from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.rigs.recording import record_simulated
 from atpil_ros.rigs.simulated import SimulatedRig
+from atpil_ros.runs.evaluation import Evaluator
 from atpil_ros.runs.folder import RunFolder
 from atpil_ros.runs.training import Training, train_direct
 from atpil_ros.tasks import task_of
@@ -132,7 +133,12 @@ def test_commands_in_bags_tell_whether_the_model_is_the_robot(quick_run, gantry,
     order = {"robot.joints": ["along", "across"]}
     world = load_settings(gantry, order | {"mismatch.delay": delay})
     record_simulated(world, "play", 40, tmp_path / "play")
-    summary = quick_run(gantry, play=str(tmp_path / "play"), **order).summary()
+    run = quick_run(gantry, play=str(tmp_path / "play"), **order)
+    summary = run.summary()
+    # The score is that in the fitted model, for the run and for `atpil eval` alike.
+    assert run.task_settings().mismatch.delay == delay
+    again = Evaluator.of(task_of(world), run.task_settings()).evaluate(run.policy())
+    assert again["return"] == summary["return"]
     errors = summary["model_errors"]
     assert summary["model_fit"].get("delay", 0) == delay
     shares = [errors[joint]["error"] / errors[joint]["motion"] for joint in ("across", "along")]

@@ -164,7 +164,8 @@ def test_a_stored_unfinished_run_still_resumes(tmp_path, capsys, name):
     finished = RunFolder(Path(__file__).with_name(name)).summary()
     summary = json.loads(capsys.readouterr().out)
     assert summary["demos_by_view"] == finished["demos_by_view"]
-    assert summary["score"] == pytest.approx(finished["score"], abs=0.02)
+    # It goes on under today's optimisers, which may do better.
+    assert summary["score"] > finished["score"] - 0.02
 
 
 def test_what_cannot_be_resumed_is_explained(point_run, tmp_path, capsys):

@@ -12,6 +12,8 @@ SAMPLES = 300
 METERED = 256
 """How many bright pixels measure a frame's exposure."""
 DARK = 16
+CHUNK = 64
+"""Frames that are processed at once, few enough for the processor's cache."""
 
 
 def sample_of(frames: np.ndarray) -> np.ndarray:
@@ -29,13 +31,15 @@ class Background(nn.Module):
     def __init__(self, frames: np.ndarray):
         super().__init__()
         frames = sample_of(frames)
-        image = torch.from_numpy(np.median(frames, axis=0)).float()
+        # The median, which np.median takes several times as long to find.
+        ranked = np.sort(np.moveaxis(frames, 0, -1).astype(np.int16, order="C"))
+        image = torch.from_numpy(ranked[..., len(frames) // 2]).float()
         brightness = image.amin(dim=-1).flatten()
         bright = (brightness >= brightness.quantile(0.75).clamp(min=DARK)).nonzero()[:, 0]
         self.image = nn.Buffer(image)
         self.metered = nn.Buffer(bright[:: 1 + len(bright) // METERED].clone())
         # Most pixels show the background, so the typical difference is noise.
-        self.noise = nn.Buffer(strength(self._compare(frames)[0]).median())
+        self.noise = nn.Buffer(strength(self._compare(frames[::4])[0]).median())
 
     def forward(self, frames: np.ndarray) -> tuple[Tensor, Tensor]:
         """Return the differences from the background, and how far each pixel stands out.
@@ -60,5 +64,8 @@ class Background(nn.Module):
 
 def moving_pixels(frames: np.ndarray) -> np.ndarray:
     """Mark the pixels (height, width) that stand out from the background more than once."""
-    _, levels = Background(frames)(sample_of(frames))
-    return ((levels > 1).sum(dim=0) > 1).numpy()
+    if (frames == frames[0]).all():
+        return np.zeros(frames.shape[1:3], bool)
+    background, sample = Background(frames), sample_of(frames)
+    parts = np.split(sample, range(CHUNK, len(sample), CHUNK))
+    return np.sum([(background(part)[1] > 1).sum(dim=0) for part in parts], axis=0) > 1

@@ -8,13 +8,14 @@ from torch import Tensor, nn
 from torch.nn.functional import softplus
 
 from atpil_ros.learning.interfaces import State
-from atpil_ros.learning.networks import Adam, mlp, tensor
+from atpil_ros.learning.networks import mlp, tensor
+from atpil_ros.learning.optimisers import CHASING, Soap
 from atpil_ros.settings.learning import GroundedSettings
 
 BATCH = 256
 """Pairs from each side in a gradient step. A quarter as many are used for the penalty."""
 LEAST_VARIANCE = 1e-4
-COMPARED = 2000
+COMPARED = 1000
 
 
 def pairs(readings: np.ndarray, shift: int) -> Tensor:
@@ -40,7 +41,8 @@ class PairClassifier:
         self._network = mlp([2 * len(noise), 64, 64, 1], nn.ReLU)
         self._noise = tensor(settings.blur * noise)
         self._penalty = settings.gradient_penalty
-        self._optimiser, self._rate = Adam(self._network.parameters()), settings.learning_rate
+        self._optimiser = Soap(self._network.parameters(), CHASING)
+        self._rate = settings.learning_rate
         self._expert = torch.empty(0, 2, len(noise))
         self._episodes = 0
 

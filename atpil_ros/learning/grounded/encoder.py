@@ -1,22 +1,22 @@
 """From one camera's frames to the landmarks, learnt from the robot's own play."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from atpil_ros.footage.take import EARLIEST_LAG, LATEST_LAG, SECOND, Track
+from atpil_ros.footage.take import Track
+from atpil_ros.learning.grounded.background import CHUNK
 from atpil_ros.learning.grounded.foreground import PATCH, PLACE, Foreground
-from atpil_ros.learning.networks import Adam, mlp, tensor
+from atpil_ros.learning.grounded.lag import best_lag
+from atpil_ros.learning.networks import mlp, tensor
+from atpil_ros.learning.optimisers import Soap
 
 KEYPOINTS = 16
 BATCH = 64
 LEARNING_RATE = 2e-2
-CHUNK = 64
-"""Frames that are processed at once."""
-LAGS = np.arange(EARLIEST_LAG, LATEST_LAG + 1, SECOND // 500)
 LAG_SEARCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6)
 """How far into training the lag is estimated again."""
 LAG_FRAMES = 1000
@@ -67,6 +67,7 @@ class Encoder(nn.Module):
         self,
         clip: Track,
         landmarks: Track,
+        emphasis: Callable[[np.ndarray], np.ndarray],
         steps: int,
         rng: np.random.Generator,
         afresh: bool = True,
@@ -75,19 +76,21 @@ class Encoder(nn.Module):
 
         A frame does not show speed, so the network cannot hide a lag in its weights: the lag that
         fits its output best is nearer the truth than the one that it was trained with.
+        Frames are drawn in proportion to the `emphasis` of their landmarks.
         """
         device = self.centre.device
         few = slice(None, None, math.ceil(len(clip) / MOST_FRAMES))
         clip = Track(clip.times[few], clip.values[few])
         pixels = self._pixels(clip.values)
-        optimiser = Adam(self.parameters(), beta2=0.95, decay=0.05)
+        optimiser = Soap(self.parameters(), betas=(0.9, 0.95), decay=0.05)
         searches, rate = (LAG_SEARCHES, LEARNING_RATE) if afresh else ((), LEARNING_RATE / 2)
         stages = np.split(np.arange(steps), [int(share * steps) for share in searches])
         for stage, part in enumerate(stages):
             if stage:
                 self._estimate_lag(pixels, clip.times, landmarks)
             labels = landmarks.at(clip.times - int(self.lag))
-            batches = rng.choice(np.flatnonzero(~np.isnan(labels[:, 0])), (len(part), BATCH))
+            chances = np.where(np.isnan(labels[:, 0]), 0, emphasis(labels))
+            batches = rng.choice(len(labels), (len(part), BATCH), p=chances / chances.sum())
             targets = tensor(labels).to(device)
             for step, batch in zip(part, torch.as_tensor(batches, device=device), strict=True):
                 ramp = min(10 * (step + 1) / steps, 1 - step / steps)
@@ -124,20 +127,8 @@ class Encoder(nn.Module):
     @torch.no_grad()
     def _estimate_lag(self, pixels: Tensor, times: np.ndarray, landmarks: Track) -> None:
         few = slice(None, None, 1 + len(times) // LAG_FRAMES)
-        found, error = (part[:, self._moving].cpu().numpy() for part in self(pixels[few]))
+        outputs = zip(*map(self, pixels[few].split(CHUNK)), strict=True)
+        found, error = (torch.cat(parts)[:, self._moving].cpu().numpy() for parts in outputs)
         moving = Track(landmarks.times, landmarks.values[:, self._moving])
-        labels = moving.at(times[few] - LAGS[:, None])
-        # Only frames that have a label under every lag can compare them fairly.
-        fair = ~np.isnan(labels).any(axis=(0, 2))
-        if fair.sum() < 2:
-            return
-        # An unsure encoder leans to the mean, near which play starts, and so seems late.
-        # Correlation does not mind that.
-        weights = error[fair] ** -2
-        labels, found = (
-            (part - (part * weights).sum(-2, keepdims=True) / weights.sum(0)) / error[fair]
-            for part in (labels[:, fair], found[fair])
-        )
-        squares = np.square(labels).sum(axis=1) * np.square(found).sum(axis=0)
-        explained = np.square((labels * found).sum(axis=1)) / (squares + 1e-12)
-        self.lag.fill_(int(LAGS[np.log(1.0001 - explained).sum(axis=1).argmin()]))
+        if (lag := best_lag(Track(times[few], found), error, moving)) is not None:
+            self.lag.fill_(lag)

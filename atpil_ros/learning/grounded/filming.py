@@ -1,13 +1,12 @@
 """Has the cameras film the robot's play."""
 
 import logging
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from atpil_ros.errors import AtpilError
-from atpil_ros.footage.framing import Framing, close_up
+from atpil_ros.footage.framing import UNTOUCHED, Framing, close_up
 from atpil_ros.footage.take import Take
 from atpil_ros.learning.grounded.background import moving_pixels
 from atpil_ros.learning.grounded.play import Play
@@ -49,14 +48,15 @@ def film_play(
         raise all_blank(rig.views, "nothing moved in any frame while the robot played")
 
     played = [take for take in preview if take.robot is not None]
-    takes = played if set(framings.values()) == {Framing()} else []
+    reusable = all(framing.is_plain_crop for framing in framings.values())
+    takes = [take.framed(framings) for take in played if reusable]
     left, moved = count - len(played), list(framings)
     del preview, played
     if len(framings) > most_cameras:
         left -= (more := min(left, SCREENING - len(takes)))
         takes += rig.record("play", framings, more, play)
         framings = {view: framings[view] for view in _screen(task, takes, moved, most_cameras)}
-        takes = [replace(t, clips={v: t.clips[v] for v in framings if v in t.clips}) for t in takes]
+        takes = [take.framed(dict.fromkeys(framings, UNTOUCHED)) for take in takes]
     takes += track(rig.record("play", framings, left, play), "play", left)
     if len(takes) < LEAST_PLAY // 2:
         raise AtpilError(

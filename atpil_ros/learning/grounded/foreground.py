@@ -37,14 +37,19 @@ class Foreground(nn.Module):
         differences, levels = self.background(frames)
         if hue:
             differences[levels > 1] = self.palette.restore(*self._colours(differences, levels), hue)
-        levels, where = levels.flatten(1).topk(int(self.pixels))
-        rows, columns = where // frames.shape[2], where % frames.shape[2]
+        which, rows, columns = (levels > 1).nonzero().T
+        # Each frame's pixels in turn, the strongest first.
+        order = (which + 1 / levels[which, rows, columns].double()).argsort(stable=True)
+        ranks = torch.arange(len(which), device=which.device) - torch.searchsorted(which, which)
+        kept = ranks < self.pixels
+        which, rows, columns = (index[order[kept]] for index in (which, rows, columns))
+
         patches = nn.functional.pad(differences, (0, 0, 1, 1, 1, 1)).unfold(1, 3, 1).unfold(2, 3, 1)
-        which = torch.arange(len(frames), device=where.device)[:, None]
-        patches = patches[which, rows, columns].flatten(2) / self.contrast
+        patches = patches[which, rows, columns].flatten(1) / self.contrast
         places = (torch.stack([rows, columns], dim=-1) - self.centre) / self.spread
-        present = (levels > 1)[..., None]
-        return torch.cat([places, present, patches], dim=-1) * present
+        result = differences.new_zeros(len(frames), int(self.pixels), PLACE + PATCH)
+        result[which, ranks[kept]] = torch.cat([places, torch.ones_like(places[:, :1]), patches], 1)
+        return result
 
     def is_same_scene(self, frames: np.ndarray) -> bool:
         """Say whether these frames have the size and the background of play's."""

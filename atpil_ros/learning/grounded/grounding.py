@@ -11,8 +11,9 @@ import torch
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.take import SECOND, Take, Track
-from atpil_ros.learning.grounded.encoder import LAGS, Encoder
+from atpil_ros.learning.grounded.encoder import Encoder
 from atpil_ros.learning.grounded.filming import Footage, all_blank
+from atpil_ros.learning.grounded.lag import LAGS
 from atpil_ros.learning.grounded.view import GroundedView, encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
 from atpil_ros.learning.threads import in_threads
@@ -25,6 +26,9 @@ SEES_MOTION = 0.3
 """The least R² of some moving landmark in a camera that follows the robot."""
 STRAY = 3
 """Standard deviations from where the simulator puts an object."""
+EMPHASIS, AT_HAND = 8, 0.35
+"""The extra weight of a frame with the tool at an object, and the distance over which it fades, in
+standard deviations of the motion."""
 
 Played = tuple[Take, Track]
 """A take of play, and its true landmarks."""
@@ -135,12 +139,30 @@ def _trained(
     apart = max(take.duration for take, _ in training) + 10 * SECOND
     clip = _join([take.clips[name] for take, _ in training], apart)
     landmarks = _join([truth for _, truth in training], apart)
-    encoder.fit(clip, landmarks, steps, np.random.default_rng(seed), afresh)
+    encoder.fit(
+        clip, landmarks, partial(_emphasis, task), steps, np.random.default_rng(seed), afresh
+    )
 
     encoded = encode_takes(encoder, name, [take for take, _ in held_out], task.step_time)
     truths = [truth.at(found.times) for (_, truth), found in zip(held_out, encoded, strict=True)]
     model = ViewModel.fit(truths, [found.values for found in encoded], task.horizon + 1)
     return GroundedView(name, encoder, model)
+
+
+def _emphasis(task: Task, landmarks: np.ndarray) -> np.ndarray:
+    """Favour frames with the tool at an object: they are hard, and an expert lingers there."""
+    columns = {coordinate: i for i, coordinate in enumerate(task.seen)}
+    tool, weights = len(task.moving) - 1, np.ones(len(landmarks))
+    reach = AT_HAND * np.nanstd(landmarks[:, : task.moving_landmarks], axis=0).mean()
+    for point in range(tool + 1, tool + 1 + len(task.fixed)):
+        gaps = [
+            landmarks[:, column] - landmarks[:, columns[tool, axis]]
+            for (owner, axis), column in columns.items()
+            if owner == point and (tool, axis) in columns
+        ]
+        if gaps:
+            weights += EMPHASIS * np.exp(-np.linalg.norm(gaps, axis=0) / reach)
+    return weights
 
 
 def _join(tracks: Sequence[Track], apart: int) -> Track:

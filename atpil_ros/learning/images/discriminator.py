@@ -13,7 +13,8 @@ from atpil_ros.learning.images.architectures import ARCHITECTURES
 from atpil_ros.learning.images.pairs import Pairs
 from atpil_ros.learning.images.trunks import Trunk1D, Trunk2D
 from atpil_ros.learning.interfaces import Discriminator, Episodes, Setup, State
-from atpil_ros.learning.networks import Adam, tensor
+from atpil_ros.learning.networks import tensor
+from atpil_ros.learning.optimisers import Adam
 
 CHUNK = 256
 """Pairs that are judged at once."""
