@@ -28,7 +28,11 @@ def main():
     parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--set", action="append", default=[], metavar="KEY=VALUE")
     args = parser.parse_args()
-    options = ["--direct", *(f"--set={assignment}" for assignment in args.set)]
+    options = [
+        "--direct",
+        "--set=eval_episodes=500",
+        *(f"--set={assignment}" for assignment in args.set),
+    ]
     seeds = range(1, args.seeds + 1)
     with ThreadPoolExecutor(os.cpu_count()) as pool:
         cells = {

@@ -11,5 +11,5 @@
     iterations: 8
     demos_per_iteration: 50
     grounded:
-      play_episodes: 160
-      encoder_steps: 450
+      play_episodes: 150
+      encoder_steps: 400

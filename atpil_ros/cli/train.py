@@ -1,6 +1,7 @@
 """`atpil train`."""
 
 import argparse
+import gc
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -58,9 +59,13 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _train(settings: "Settings", folder: "RunFolder", resume: bool, direct: bool) -> None:
-    if direct:
-        from atpil_ros.runs.training import train_direct
+    # PyTorch makes many objects that stay for good, so searching them for cycles is futile.
+    gc.disable()
+    from atpil_ros.runs.training import train_direct
 
+    gc.freeze()
+    gc.enable()
+    if direct:
         train_direct(settings, folder, resume)
     else:
         from atpil_ros.nodes.hosting import host_graph

@@ -37,7 +37,7 @@ class Adam:
         numbers = range(len(self._parameters))[part]
         found = torch.autograd.grad(loss, self._parameters[part], allow_unused=True)
         slopes = {i: slope for i, slope in zip(numbers, found, strict=True) if slope is not None}
-        for i in slopes.keys() - self._kept.keys():
+        for i in [i for i in slopes if i not in self._kept]:
             zeros = torch.zeros_like(self._parameters[i])
             self._kept[i] = {
                 "step": zeros.new_zeros(()),

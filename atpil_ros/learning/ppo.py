@@ -1,5 +1,8 @@
 """Proximal policy optimisation (Schulman et al., 2017) on episodes of one fixed length."""
 
+from collections.abc import Sequence
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -7,11 +10,14 @@ from torch import Tensor, nn
 from atpil_ros.learning.interfaces import Episodes, State
 from atpil_ros.learning.networks import Tanh, mlp, tensor
 from atpil_ros.learning.optimisers import CHASING, Adam, Soap
+from atpil_ros.learning.threads import in_threads
 from atpil_ros.policy import Policy
 from atpil_ros.settings.learning import PpoSettings
 from atpil_ros.tasks.task import Task, over_time
 
 SCALING_EPISODES = 64
+
+Batch = tuple[Tensor, ...]
 
 
 def advantages(rewards: Tensor, values: Tensor, discount: float, gae_lambda: float) -> Tensor:
@@ -53,7 +59,7 @@ class PPO:
         own = [*self._mean.parameters(), self._log_std]
         every = [*own, *self._value.parameters()]
         self._optimiser = Soap(every, CHASING) if settings.optimiser == "soap" else Adam(every)
-        self._parts = slice(len(own)), slice(len(own), None)
+        self._acting, self._valuing = slice(len(own)), slice(len(own), None)
         self._centre, spread = self._observation_scale()
         self._spread = spread / settings.gain
 
@@ -82,24 +88,19 @@ class PPO:
     ) -> dict[str, float]:
         """Improve the policy from the explorer's episodes, `progress` (0 to 1) into training."""
         settings = self._settings
-        (acting, valuing), slowed = self._parts, 1 - progress**3 * settings.anneal
+        slowed = 1 - progress**3 * settings.anneal
         columns = self._samples(explorer.observations, episodes, rewards)
-        batches = max(1, round(rewards.size / settings.batch_size))
-        batches = min(batches, count := len(columns[0]))
+        count = len(columns[0])
+        parts = min(max(1, round(rewards.size / settings.batch_size)), count)
+        batches: list[Batch] = []
         for _ in range(settings.epochs):
             order = torch.as_tensor(self._rng.permutation(count))
-            shuffled = (column[order].tensor_split(batches) for column in columns)
-            for inputs, taken, before, advantage, target in zip(*shuffled, strict=True):
-                ratio = (self._log_probability(inputs, taken) - before).exp()
-                clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
-                gain = torch.minimum(ratio * advantage, clipped * advantage).mean()
-                if settings.entropy:
-                    gain = gain + settings.entropy * self._log_std.sum()
-                self._optimiser.descend(-gain, slowed * settings.learning_rate, acting)
-                value_loss = nn.functional.mse_loss(self._value(inputs), target)
-                self._optimiser.descend(value_loss, slowed * settings.value_learning_rate, valuing)
+            shuffled = (column.index_select(0, order).tensor_split(parts) for column in columns)
+            batches += zip(*shuffled, strict=True)
+        jobs = [partial(fit, batches, slowed) for fit in (self._fit_policy, self._fit_value)]
+        _, value_loss = in_threads(jobs)
         return {
-            "value_loss": value_loss.item(),
+            "value_loss": value_loss,
             "log_std": self._log_std.mean().item(),
             "weight_norm": nn.utils.get_total_norm(self._networks.parameters()).item(),
         }
@@ -115,6 +116,24 @@ class PPO:
         self._networks.load_state_dict(state["networks"])
         self._optimiser.load_state_dict(state["optimiser"])
         self._centre, self._spread = state["scale"]
+
+    def _fit_policy(self, batches: Sequence[Batch], slowed: float) -> float:
+        settings = self._settings
+        for inputs, taken, before, advantage, _ in batches:
+            ratio = (self._log_probability(inputs, taken) - before).exp()
+            clipped = ratio.clamp(1 - settings.clip, 1 + settings.clip)
+            loss = -torch.minimum(ratio * advantage, clipped * advantage).mean()
+            if settings.entropy:
+                loss = loss - settings.entropy * self._log_std.sum()
+            self._optimiser.descend(loss, slowed * settings.learning_rate, self._acting)
+        return loss.item()
+
+    def _fit_value(self, batches: Sequence[Batch], slowed: float) -> float:
+        rate = slowed * self._settings.value_learning_rate
+        for inputs, *_, target in batches:
+            loss = nn.functional.mse_loss(self._value(inputs), target)
+            self._optimiser.descend(loss, rate, self._valuing)
+        return loss.item()
 
     @torch.no_grad()
     def _samples(
