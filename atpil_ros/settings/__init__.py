@@ -38,7 +38,8 @@ class Settings(Section):
     whole_pixels: bool = False
     """Whether Point's markers snap to whole pixels, in place of shading those that they touch."""
     demos: str = ""
-    """Bags of demonstrations: one with episode markers, or a folder with one for each episode."""
+    """Bags of demonstrations: one with episode markers, or a folder with one for each episode.
+    The path is relative to the working directory."""
     play: str = ""
     """Bags of the robot's own play, with the cameras and the joint states, laid out likewise."""
     simulate: bool = True

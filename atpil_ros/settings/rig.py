@@ -35,7 +35,7 @@ class Camera(Section):
     fovy: Lens = 0.0
     """Its vertical field of view in degrees. By default, the model's."""
     hide: list[str] = []
-    """Parts that a simulated camera leaves out: an object, or the robot (`arm`, `chaser`)."""
+    """What a simulated camera leaves out: an object or `robot` (built in: `arm`, `chaser`)."""
     noise: NonNegative = 0.0
     """Pixel noise of this simulated camera, added to `faults.noise`."""
 
