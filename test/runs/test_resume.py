@@ -18,6 +18,7 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from atpil_ros.cli.main import main
 from atpil_ros.config import load_settings
 from atpil_ros.errors import AtpilError
+from atpil_ros.footage.framing import Framing
 from atpil_ros.learning.loop import Learner
 from atpil_ros.packing import pack, unpack
 from atpil_ros.rigs.direct import DirectRig
@@ -238,3 +239,17 @@ def test_packed_state_comes_back_as_it_was(state):
 def test_tensors_come_back_as_tensors():
     state = {"step": torch.tensor(3.0), "view": torch.arange(6).view(2, 3).T}
     torch.testing.assert_close(unpack(pack(state)), state)
+
+
+def test_play_that_was_stored_in_whole_frames_is_resumed(quick_run, monkeypatch):
+    short = {"iterations": 1, "grounded.encoder_steps": 100}
+    with monkeypatch.context() as earlier:
+        earlier.setattr("atpil_ros.learning.grounded.filming.close_up", lambda _: Framing())
+        run = quick_run("reacher_active", **short)
+    settings, episodes = run.settings(), run.path / run.EPISODES
+    later = [*episodes.glob("demonstration-*"), *episodes.glob("play-00002*")]
+    for path in (run.path / run.SUMMARY, run.path / run.CHECKPOINT, *later):
+        path.unlink()
+    train_direct(settings, run, resume=True)
+    unbroken = quick_run("reacher_active", **short)
+    assert (run.path / run.POLICY).read_bytes() == (unbroken.path / run.POLICY).read_bytes()

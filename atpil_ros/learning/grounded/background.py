@@ -33,13 +33,16 @@ class Background(nn.Module):
         frames = sample_of(frames)
         # The median, which np.median takes several times as long to find.
         ranked = np.sort(np.moveaxis(frames, 0, -1).astype(np.int16, order="C"))
-        image = torch.from_numpy(ranked[..., len(frames) // 2]).float()
+        image = torch.from_numpy(
+            ranked[..., [(len(frames) - 1) // 2, len(frames) // 2]].mean(-1)
+        ).float()
         brightness = image.amin(dim=-1).flatten()
         bright = (brightness >= brightness.quantile(0.75).clamp(min=DARK)).nonzero()[:, 0]
         self.image = nn.Buffer(image)
         self.metered = nn.Buffer(bright[:: 1 + len(bright) // METERED].clone())
         # Most pixels show the background, so the typical difference is noise.
-        self.noise = nn.Buffer(strength(self._compare(frames[::4])[0]).median())
+        strengths = [strength(self._compare(part)[0]) for part in _chunks(frames)]
+        self.noise = nn.Buffer(torch.cat(strengths).median())
 
     def forward(self, frames: np.ndarray) -> tuple[Tensor, Tensor]:
         """Return the differences from the background, and how far each pixel stands out.
@@ -66,6 +69,10 @@ def moving_pixels(frames: np.ndarray) -> np.ndarray:
     """Mark the pixels (height, width) that stand out from the background more than once."""
     if (frames == frames[0]).all():
         return np.zeros(frames.shape[1:3], bool)
-    background, sample = Background(frames), sample_of(frames)
-    parts = np.split(sample, range(CHUNK, len(sample), CHUNK))
-    return np.sum([(background(part)[1] > 1).sum(dim=0) for part in parts], axis=0) > 1
+    background = Background(frames)
+    counts = [(background(part)[1] > 1).sum(dim=0) for part in _chunks(sample_of(frames))]
+    return (torch.stack(counts).sum(dim=0) > 1).numpy()
+
+
+def _chunks(frames: np.ndarray) -> list[np.ndarray]:
+    return np.split(frames, range(CHUNK, len(frames), CHUNK))

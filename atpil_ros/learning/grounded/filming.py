@@ -1,6 +1,7 @@
 """Has the cameras film the robot's play."""
 
 import logging
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -51,13 +52,28 @@ def film_play(
     reusable = all(framing.is_plain_crop for framing in framings.values())
     takes = [take.framed(framings) for take in played if reusable]
     left, moved = count - len(played), list(framings)
+    sizes = {view: clip.values.shape[1:] for take in preview for view, clip in take.clips.items()}
     del preview, played
+
+    def film(count: int) -> Iterator[Take]:
+        for take in rig.record("play", framings, count, play):
+            # A stored run may have its first play from a version that left small frames whole.
+            yield take.framed(
+                {
+                    view: framings[view]
+                    if framings[view].is_plain_crop and clip.values.shape[1:] == sizes[view]
+                    else UNTOUCHED
+                    for view, clip in take.clips.items()
+                    if view in framings
+                }
+            )
+
     if len(framings) > most_cameras:
         left -= (more := min(left, SCREENING - len(takes)))
-        takes += rig.record("play", framings, more, play)
+        takes += film(more)
         framings = {view: framings[view] for view in _screen(task, takes, moved, most_cameras)}
         takes = [take.framed(dict.fromkeys(framings, UNTOUCHED)) for take in takes]
-    takes += track(rig.record("play", framings, left, play), "play", left)
+    takes += track(film(left), "play", left)
     if len(takes) < LEAST_PLAY // 2:
         raise AtpilError(
             f"there are only {len(takes)} episodes of play. Record at least {LEAST_PLAY}, "
