@@ -15,7 +15,7 @@ from pathlib import Path
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.storage_mcap import McapReader, get_qos, read_bytes, read_string
 
-from atpil_ros.bags.storage import BLOCK_BYTES, Block, Channel, Damage, Storage, Tally
+from atpil_ros.bags.storage import BLOCK_BYTES, Block, Channel, Damage, Raw, Storage, Tally
 from atpil_ros.bags.unpacking import MAX_RECORD_BYTES, check_record_size, unpack_chunk
 
 MAGIC = b"\x89MCAP0\r\n"
@@ -139,7 +139,7 @@ class _Scan:
 
 def _read(
     path: Path, offset: int, length: int, channels: Collection[int]
-) -> list[tuple[int, int, bytes]]:
+) -> list[tuple[int, int, Raw]]:
     messages = []
     try:
         with path.open("rb") as file:
@@ -149,7 +149,7 @@ def _read(
             if opcode == MESSAGE:
                 channel, time = MESSAGE_HEAD.unpack_from(body)
                 if channel in channels:
-                    messages.append((time, channel, bytes(body[MESSAGE_HEAD.size :])))
+                    messages.append((time, channel, body[MESSAGE_HEAD.size :]))
     except (*MALFORMED, OSError) as error:
         raise Damage(str(error)) from None
     return messages

@@ -10,7 +10,7 @@ from rosbags.serde import SerdeError
 from rosbags.typesys import Stores, get_typestore
 from rosbags.typesys.store import Typestore
 
-from atpil_ros.bags.storage import BagError
+from atpil_ros.bags.storage import BagError, Raw
 
 HEADER = "std_msgs/msg/Header"
 IMAGE = "sensor_msgs/msg/Image"
@@ -50,7 +50,7 @@ def is_episode_topic(name: str, type_name: str) -> bool:
     return type_name == HEADER and name.rpartition("/")[2] in ("episodes", "marks")
 
 
-def deserialize(type_name: str, raw: bytes) -> Any:
+def deserialize(type_name: str, raw: Raw) -> Any:
     """Return the message. Its arrays are read-only views of `raw`."""
     if type_name not in typestore().types:
         raise BagError(f"'{type_name}' is not a standard message type")

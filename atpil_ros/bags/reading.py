@@ -9,7 +9,7 @@ from typing import Any, Self
 
 from atpil_ros.bags.layout import METADATA, contents, find_bags, index_file, unreadable
 from atpil_ros.bags.messages import deserialize, full_type_name
-from atpil_ros.bags.storage import BagError, Block, Damage, Storage
+from atpil_ros.bags.storage import BagError, Block, Damage, Raw, Storage
 from atpil_ros.bags.unpacking import ZSTD, Scratch, unpack_message
 from atpil_ros.errors import not_one_of
 
@@ -74,13 +74,13 @@ class Bag:
 
     def messages(
         self, topics: Collection[str], start: int | None = None
-    ) -> Iterator[tuple[str, int, bytes]]:
+    ) -> Iterator[tuple[str, int, Raw]]:
         """Yield (topic, log time, raw CDR) in log order, from log time `start` on.
 
         Only blocks that overlap in time are in memory together. Iterators are independent.
         """
         wanted, first = set(topics), self.start if start is None else start
-        waiting: list[tuple[int, int, int, str, bytes, _Part]] = []
+        waiting: list[tuple[int, int, int, str, Raw, _Part]] = []
         for number, part in enumerate(self._parts):
             block = part.block
             if block.end < first:
@@ -100,7 +100,7 @@ class Bag:
                     heapq.heappush(waiting, (time, number, order, part.topics[key], raw, part))
         yield from self._release(waiting, self.end + 1)
 
-    def deserialize(self, topic: str, raw: bytes) -> Any:
+    def deserialize(self, topic: str, raw: Raw) -> Any:
         """Return the message, or raise BagError. Its arrays are read-only views of `raw`."""
         try:
             return deserialize(self.topics[topic].type, raw)
@@ -147,12 +147,12 @@ class Bag:
         self._parts += [_Part(block, storage.path, names) for block in storage.blocks]
 
     def _release(
-        self, waiting: list[tuple[int, int, int, str, bytes, _Part]], before: int
-    ) -> Iterator[tuple[str, int, bytes]]:
+        self, waiting: list[tuple[int, int, int, str, Raw, _Part]], before: int
+    ) -> Iterator[tuple[str, int, Raw]]:
         while waiting and waiting[0][0] < before:
             time, _, _, topic, raw, part = heapq.heappop(waiting)
             # CDR begins with a zero byte, so this needs no word from the metadata.
-            if raw.startswith(ZSTD):
+            if raw[: len(ZSTD)] == ZSTD:
                 try:
                     raw = unpack_message(raw, part.path)
                 except Damage as error:

@@ -15,7 +15,7 @@ from pathlib import Path
 from rosbags.rosbag2 import ReaderError
 from rosbags.rosbag2.metadata import parse_qos
 
-from atpil_ros.bags.storage import BLOCK_BYTES, Block, Channel, Damage, Storage, Tally
+from atpil_ros.bags.storage import BLOCK_BYTES, Block, Channel, Damage, Raw, Storage, Tally
 from atpil_ros.bags.unpacking import Scratch, check_record_size
 
 MAGIC = b"SQLite format 3\0"
@@ -124,7 +124,7 @@ def _index_messages(rows: Iterator[Row], storage: Storage) -> None:
 
 def _read(
     path: Path, first: int, last: int, channels: Collection[int]
-) -> list[tuple[int, int, bytes]]:
+) -> list[tuple[int, int, Raw]]:
     query = (
         "SELECT timestamp, topic_id, data FROM messages WHERE id BETWEEN ? AND ? "
         f"AND topic_id IN ({', '.join('?' * len(channels))}) AND typeof(data) = 'blob' ORDER BY id"

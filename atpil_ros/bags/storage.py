@@ -11,6 +11,8 @@ from atpil_ros.errors import AtpilError
 
 BLOCK_BYTES = 2**21
 """How much is read at a time from a file that has no chunks of its own."""
+Raw = bytes | memoryview
+"""A message's CDR, which may be a view of its block."""
 
 
 class BagError(AtpilError):
@@ -38,7 +40,7 @@ class Block(NamedTuple):
     """The first and last log times."""
     counts: dict[int, int]
     """Messages by channel."""
-    read: Callable[[Collection[int]], list[tuple[int, int, bytes]]]
+    read: Callable[[Collection[int]], list[tuple[int, int, Raw]]]
     """Gives (log time, channel, payload) for the chosen channels, or raises Damage."""
 
 

@@ -12,6 +12,7 @@ from atpil_ros.bags import messages
 from atpil_ros.bags.clocks import SECOND, measure_timing, timing_problems
 from atpil_ros.bags.contact_sheet import ContactSheet
 from atpil_ros.bags.reading import Bag, BagError, Topic
+from atpil_ros.bags.storage import Raw
 from atpil_ros.bags.watchers import (
     CameraWatcher,
     EpisodeWatcher,
@@ -37,7 +38,7 @@ class TopicSurvey:
         self.received, self.stamps = array("q"), array("q")
         self.malformed = 0
 
-    def add(self, time: int, raw: bytes) -> None:
+    def add(self, time: int, raw: Raw) -> None:
         if self.stamped:
             try:
                 message = messages.deserialize(self.topic.type, raw)

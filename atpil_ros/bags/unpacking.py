@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from lz4.frame import LZ4FrameDecompressor
 
-from atpil_ros.bags.storage import BagError, Damage
+from atpil_ros.bags.storage import BagError, Damage, Raw
 
 if sys.version_info >= (3, 14):
     from compression import zstd
@@ -46,7 +46,7 @@ def check_record_size(size: int, path: Path) -> None:
         )
 
 
-def unpack_chunk(packed: memoryview, codec: str, size: int, path: Path) -> bytes | memoryview:
+def unpack_chunk(packed: memoryview, codec: str, size: int, path: Path) -> Raw:
     """Return at most `size` bytes, and fewer from a stream that is cut short."""
     check_record_size(size, path)
     if not codec:
@@ -60,7 +60,7 @@ def unpack_chunk(packed: memoryview, codec: str, size: int, path: Path) -> bytes
         raise Damage(str(error)) from None
 
 
-def unpack_message(packed: bytes, path: Path) -> bytes:
+def unpack_message(packed: Raw, path: Path) -> bytes:
     unpacker = zstd.ZstdDecompressor()
     try:
         check_record_size(zstd.get_frame_info(packed).decompressed_size or 0, path)

@@ -20,9 +20,10 @@ def degrade(
     if faults.distractor:
         _draw_distractor(light, rng)
     if relit:
-        light *= faults.expert_light
+        light *= np.tile(np.float32(faults.expert_light), (light.shape[2], 1))
     if faults.exposure:
-        light *= (1 + faults.exposure * _wander(len(frames), rng))[:, None, None, None]
+        gains = 1 + faults.exposure * _wander(len(frames), rng)
+        light *= gains.astype(np.float32)[:, None, None, None]
     if faults.noise:
         light += faults.noise * rng.standard_normal(light.shape, np.float32)
     frames = np.rint(light).clip(0, 255).astype(np.uint8)
@@ -50,9 +51,10 @@ def _draw_distractor(frames: np.ndarray, rng: np.random.Generator) -> None:
         np.arange(size) + 0.5 - size * (0.5 + reach * _wander(count, rng))[:, None]
         for size, reach in ((height, 0.3), (width, 0.45))
     )
-    distance = np.hypot(rows[:, :, None], columns[:, None, :])
-    cover = (DISTRACTOR_RADIUS * width + 0.5 - distance).clip(0, 1)[..., None]
-    frames += cover * (DISTRACTOR_COLOUR - frames)
+    edge = DISTRACTOR_RADIUS * width + 0.5
+    frame, row, column = np.nonzero((abs(rows) < edge)[:, :, None] & (abs(columns) < edge)[:, None])
+    cover = (edge - np.hypot(rows[frame, row], columns[frame, column])).clip(0, 1)[:, None]
+    frames[frame, row, column] += cover * (DISTRACTOR_COLOUR - frames[frame, row, column])
 
 
 def _through_jpeg(frame: np.ndarray, quality: int) -> np.ndarray:

@@ -96,6 +96,6 @@ def _play(bag: Bag, publishers: dict[str, Publisher], rate: float) -> Counter[st
         if origin is None:
             origin = time.monotonic() - due
         time.sleep(max(0, origin + due - time.monotonic()))
-        publishers[name].publish(raw)
+        publishers[name].publish(bytes(raw))
         sent[name] += 1
     return sent

@@ -19,6 +19,7 @@ from atpil_ros.bags.messages import (
     is_episode_topic,
 )
 from atpil_ros.bags.reading import Bag, BagError, find_bags
+from atpil_ros.bags.storage import Raw
 from atpil_ros.errors import AtpilError, not_one_of, warn_once
 from atpil_ros.footage.assembly import Assembler
 from atpil_ros.footage.frames import FrameReader
@@ -151,7 +152,7 @@ class RecordedRig(Rig):
         yield from assembler.ready(math.inf)
 
 
-def _deserialize(bag: Bag, topic: str, raw: bytes) -> Any:
+def _deserialize(bag: Bag, topic: str, raw: Raw) -> Any:
     try:
         return bag.deserialize(topic, raw)
     except BagError:

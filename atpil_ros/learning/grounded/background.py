@@ -28,7 +28,8 @@ def strength(differences: Tensor) -> Tensor:
 class Background(nn.Module):
     """Frames are (frame, height, width, 3), uint8 RGB."""
 
-    def __init__(self, frames: np.ndarray):
+    def __init__(self, frames: np.ndarray, caution: float = 1):
+        """With less `caution`, more of what is faint stands out, and more noise with it."""
         super().__init__()
         frames = sample_of(frames)
         # The median, which np.median takes several times as long to find.
@@ -42,7 +43,7 @@ class Background(nn.Module):
         self.metered = nn.Buffer(bright[:: 1 + len(bright) // METERED].clone())
         # Most pixels show the background, so the typical difference is noise.
         strengths = [strength(self._compare(part)[0]) for part in _chunks(frames)]
-        self.noise = nn.Buffer(torch.cat(strengths).median())
+        self.noise = nn.Buffer(caution * torch.cat(strengths).median())
 
     def forward(self, frames: np.ndarray) -> tuple[Tensor, Tensor]:
         """Return the differences from the background, and how far each pixel stands out.

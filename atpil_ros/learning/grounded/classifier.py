@@ -16,6 +16,7 @@ BATCH = 256
 """Pairs from each side in a gradient step. A quarter as many are used for the penalty."""
 LEAST_VARIANCE = 1e-4
 COMPARED = 1000
+BIAS = 1.5
 
 
 def pairs(readings: np.ndarray, shift: int) -> Tensor:
@@ -102,8 +103,12 @@ class PairClassifier:
         self._expert, self._episodes, self._centre, self._whiten = state["demonstrations"]
 
     def _blur(self, pairs: Tensor) -> Tensor:
-        """Add noise as large as the encoder's, which hides what the view model gets wrong."""
-        return pairs + self._noise * torch.randn_like(pairs)
+        """Add noise as large as the encoder's, which hides what the view model gets wrong.
+
+        A part is common to the pair, as an encoder's bias is.
+        """
+        bias = BIAS * torch.randn_like(pairs[..., :1, :])
+        return pairs + self._noise * (torch.randn_like(pairs) + bias)
 
     def _inputs(self, pairs: Tensor) -> Tensor:
         return (_motion(pairs) - self._centre) @ self._whiten

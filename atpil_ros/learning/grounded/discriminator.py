@@ -11,6 +11,10 @@ from atpil_ros.learning.grounded.classifier import PairClassifier, pairs, unbrok
 from atpil_ros.learning.interfaces import Discriminator, Episodes, Setup, State
 from atpil_ros.tasks.task import over_time
 
+DOUBT = 2.0
+"""An encoder errs more on an expert than it did in play. A learner that was imagined with the
+errors of play alone would make up the difference by moving less precisely."""
+
 
 class GroundedDiscriminator(Discriminator):
     """Compares encoded demonstrations with the learner's states, passed through a view model."""
@@ -22,7 +26,7 @@ class GroundedDiscriminator(Discriminator):
         self._task, self._views, self._rng = setup.task, setup.grounded, setup.rng
         self._settings = setup.settings.grounded
         self._classifiers: dict[str, PairClassifier] = {}
-        self._latest: tuple[Episodes, dict[str, Tensor]] | None = None
+        self._latest: tuple[Episodes, np.ndarray] | None = None
 
     def watch(self, view: str, takes: Sequence[Take]) -> None:
         if view not in self._views:
@@ -37,23 +41,30 @@ class GroundedDiscriminator(Discriminator):
     def update(self, learner: Episodes) -> dict[str, float]:
         return {
             f"accuracy/{view}": classifier.fit(
-                self._imagine(learner)[view].flatten(0, 1), self._settings.steps
+                self._imagine(learner, view, DOUBT).flatten(0, 1), self._settings.steps
             )
             for view, classifier in self._classifiers.items()
         }
 
     def rewards(self, learner: Episodes, view: str) -> np.ndarray:
-        """Return -log D, where D = sigmoid(logit) is the probability of *learner*."""
+        """Return -log D, where D = sigmoid(logit) is the probability of *learner*.
+
+        These readings get no errors, which would only be noise in PPO's advantages.
+        """
         if view not in self._classifiers:
             return np.full(learner.actions.shape[:2], np.log(2))
-        return softplus(-self._classifiers[view].logits(self._imagine(learner)[view])).numpy()
+        readings = self._views[view].model.read(self._landmarks(learner))
+        return softplus(-self._classifiers[view].logits(pairs(readings, self._task.shift))).numpy()
 
     def match(self, learner: Episodes, still: Episodes) -> dict[str, float]:
-        ours, floor = self._imagine(learner), self._imagine(still)
-        return {
-            view: 1 - classifier.distance(ours[view]) / classifier.distance(floor[view])
-            for view, classifier in self._classifiers.items()
-        }
+        ours, floor = (
+            {
+                view: classifier.distance(self._imagine(episodes, view))
+                for view, classifier in self._classifiers.items()
+            }
+            for episodes in (learner, still)
+        )
+        return {view: 1 - ours[view] / floor[view] for view in ours}
 
     def state_dict(self) -> State:
         return {view: classifier.state_dict() for view, classifier in self._classifiers.items()}
@@ -67,15 +78,14 @@ class GroundedDiscriminator(Discriminator):
             self._classifiers[view] = PairClassifier(self._views[view].model.noise, self._settings)
         return self._classifiers[view]
 
-    def _imagine(self, learner: Episodes) -> dict[str, Tensor]:
-        """Return each watched view's pairs, the same ones for the update and for the rewards."""
+    def _imagine(self, learner: Episodes, view: str, doubt: float = 1) -> Tensor:
+        readings = self._views[view].model.imagine(self._landmarks(learner), self._rng, doubt)
+        return pairs(readings, self._task.shift)
+
+    def _landmarks(self, learner: Episodes) -> np.ndarray:
+        """Work them out once for all views, and for both the update and the rewards."""
         if self._latest is None or self._latest[0] is not learner:
-            truth = over_time(self._task.landmarks, learner.states)
-            imagined = {
-                view: pairs(self._views[view].model.imagine(truth, self._rng), self._task.shift)
-                for view in self._classifiers
-            }
-            self._latest = learner, imagined
+            self._latest = learner, over_time(self._task.landmarks, learner.states)
         return self._latest[1]
 
 

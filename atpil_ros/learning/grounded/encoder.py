@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from functools import partial
 
 import numpy as np
 import torch
@@ -9,7 +10,7 @@ from torch import Tensor, nn
 
 from atpil_ros.footage.take import Track
 from atpil_ros.learning.grounded.background import CHUNK
-from atpil_ros.learning.grounded.foreground import PATCH, PLACE, Foreground
+from atpil_ros.learning.grounded.foreground import PATCH, PLACE, Foreground, spoilt
 from atpil_ros.learning.grounded.lag import best_lag
 from atpil_ros.learning.networks import mlp, tensor
 from atpil_ros.learning.optimisers import Soap
@@ -22,6 +23,11 @@ LAG_SEARCHES = (0.05, 0.1, 0.15, 0.2, 0.3, 0.4, 0.6)
 LAG_FRAMES = 1000
 MOST_FRAMES = 6000
 """To train on. Neighbours are much alike, so little is lost by skipping some."""
+QUIET = 0.5
+"""Less noise than this, on a scale of 0 to 255, is none."""
+PATIENCE = 3
+"""A noisy camera's encoder trains so many times as long, on spoilt frames. Otherwise it leans on
+faint cues, which an expert in other light does not give."""
 
 
 def surest(found: np.ndarray, error: np.ndarray) -> np.ndarray:
@@ -82,6 +88,8 @@ class Encoder(nn.Module):
         few = slice(None, None, math.ceil(len(clip) / MOST_FRAMES))
         clip = Track(clip.times[few], clip.values[few])
         pixels = self._pixels(clip.values)
+        spoil = self._spoiler(rng)
+        steps *= PATIENCE if spoil else 1
         optimiser = Soap(self.parameters(), betas=(0.9, 0.95), decay=0.05)
         searches, rate = (LAG_SEARCHES, LEARNING_RATE) if afresh else ((), LEARNING_RATE / 2)
         stages = np.split(np.arange(steps), [int(share * steps) for share in searches])
@@ -94,7 +102,8 @@ class Encoder(nn.Module):
             targets = tensor(labels).to(device)
             for step, batch in zip(part, torch.as_tensor(batches, device=device), strict=True):
                 ramp = min(10 * (step + 1) / steps, 1 - step / steps)
-                found, error = self(pixels.index_select(0, batch))
+                chosen = pixels.index_select(0, batch)
+                found, error = self(spoil(chosen) if spoil else chosen)
                 # Laplace likelihood, weighted so that the landmarks get a plain L1 gradient and
                 # hard frames are not given up on.
                 surprise = (found - targets[batch]).abs() / error + error.log()
@@ -116,6 +125,13 @@ class Encoder(nn.Module):
         """Return each frame's own landmarks, and the errors that are to be expected in them."""
         found, error = self(self._pixels(frames, hue))
         return found.cpu().double().numpy(), error.cpu().double().numpy()
+
+    def _spoiler(self, rng: np.random.Generator) -> Callable[[Tensor], Tensor] | None:
+        if self.foreground.background.noise < QUIET:
+            return None
+        # Encoders train side by side, so none may draw on PyTorch's shared generator.
+        generator = torch.Generator(self.centre.device).manual_seed(int(rng.integers(2**63)))
+        return partial(spoilt, generator=generator)
 
     def _pixels(self, frames: np.ndarray, hue: float = 0) -> Tensor:
         shape = len(frames), int(self.foreground.pixels), PLACE + PATCH

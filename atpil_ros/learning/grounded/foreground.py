@@ -1,5 +1,7 @@
 """Reduces a camera's frames to the few pixels that differ from its background."""
 
+from functools import partial
+
 import numpy as np
 import torch
 from torch import Tensor, nn
@@ -8,8 +10,29 @@ from atpil_ros.learning.grounded.background import Background, sample_of
 from atpil_ros.learning.grounded.palette import Palette
 
 MOST_PIXELS = 320
+CAUTION = 0.7
+"""An encoder can learn to ignore a stray pixel, but cannot see one that was left out."""
 PLACE, PATCH = 3, 27
 """Numbers per pixel: its row, column and presence, then the 3×3 RGB differences around it."""
+TINT, GRAIN, LOSS = 0.33, 0.3, 0.2
+"""How far `spoilt` mixes the colours, its noise as a share of the contrast, and the most pixels
+that it loses, as a share."""
+
+
+def spoilt(pixels: Tensor, generator: torch.Generator) -> Tensor:
+    """Make a `Foreground`'s output look as it might in other light, or with another paint."""
+    count, size, _ = pixels.shape
+    draw = partial(torch.rand, generator=generator, device=pixels.device)
+
+    def wobble(*shape: int) -> Tensor:
+        return 12**0.5 * (draw(shape) - 0.5)
+
+    places, patches = pixels.split([PLACE, PATCH], dim=-1)
+    mixes = torch.eye(3, device=pixels.device) + TINT * wobble(count, 3, 3)
+    patches = patches @ torch.kron(mixes, torch.eye(9, device=pixels.device))
+    patches += GRAIN * wobble(*patches.shape)
+    kept = draw((count, size, 1)) > LOSS * draw((count, 1, 1))
+    return torch.cat([places, patches], dim=-1) * (kept * places[..., -1:])
 
 
 class Foreground(nn.Module):
@@ -18,7 +41,7 @@ class Foreground(nn.Module):
     def __init__(self, frames: np.ndarray):
         """Learn the background, and what stands out from it, from frames of play."""
         super().__init__()
-        self.background = Background(frames)
+        self.background = Background(frames, CAUTION)
         differences, levels = self.background(sample_of(frames))
         moving = levels > 1
         places = moving.nonzero()[:, 1:].float()

@@ -26,7 +26,7 @@ SEES_MOTION = 0.3
 """The least R² of some moving landmark in a camera that follows the robot."""
 STRAY = 3
 """Standard deviations from where the simulator puts an object."""
-EMPHASIS, AT_HAND = 8, 0.35
+EMPHASIS, AT_HAND = 40, 0.25
 """The extra weight of a frame with the tool at an object, and the distance over which it fades, in
 standard deviations of the motion."""
 

@@ -79,10 +79,11 @@ class ViewModel:
         """Return the readings of filmed and encoded episodes."""
         return (encoded - self.centre) @ self.project
 
-    def imagine(self, truth: np.ndarray, rng: np.random.Generator) -> np.ndarray:
+    def imagine(self, truth: np.ndarray, rng: np.random.Generator, doubt: float = 1) -> np.ndarray:
         """Return readings as if the episodes (episode, time, landmark) had been filmed.
 
-        Each borrows the errors of one whole episode of play, which keeps their tails and their
-        slow drift. Gaussian noise has neither, and a discriminator notices.
+        Each borrows the errors of one whole episode of play, times `doubt`, which keeps their tails
+        and their slow drift. Gaussian noise has neither, and a discriminator notices.
         """
-        return self.read(truth) + self.errors[rng.integers(len(self.errors), size=len(truth))]
+        borrowed = self.errors[rng.integers(len(self.errors), size=len(truth))]
+        return self.read(truth) + doubt * borrowed
