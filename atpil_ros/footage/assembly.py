@@ -18,10 +18,10 @@ JOINTS, COMMANDS = "the joint state topic", "the command topic"
 class Assembler:
     """Collects play or demonstrations. For demonstrations it is never given joint states."""
 
-    def __init__(self, task: Task, kind: str, clock: str, views: Collection[str]):
+    def __init__(self, task: Task, kind: str, clock: str, views: Collection[str], batch: int = 1):
         """`views` are those that are wanted. The caller may change them between takes."""
         self._task, self._kind, self._views = task, kind, views
-        self._matcher = Matcher(kind, clock)
+        self._matcher = Matcher(kind, clock, batch)
         self.joints = JointReader(task.joints, task.fixed)
         self._slow: set[str] = set()
         self._clock_offset: int | None = None

@@ -1,6 +1,7 @@
 """Reads one camera's messages."""
 
 import logging
+from threading import Lock
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ class FrameReader:
         self._name, self._camera = name, camera
         self._shape: tuple[int, ...] | None = None
         self.framing = Framing()
+        self._counting = Lock()
         self.dropped = 0
         self.last_fault = ""
 
@@ -28,12 +30,13 @@ class FrameReader:
             if frame.shape != self._shape:
                 raise FrameError(f"its shape changed from {self._shape} to {frame.shape}")
         except FrameError as error:
-            self.dropped, self.last_fault = self.dropped + 1, str(error)
-            if self.dropped.bit_count() == 1:
-                logging.getLogger("atpil").warning(
-                    f"camera '{self._name}': dropped {self.dropped} bad "
-                    f"frames so far. The last: {error}"
-                )
+            with self._counting:
+                self.dropped, self.last_fault = self.dropped + 1, str(error)
+                if self.dropped.bit_count() == 1:
+                    logging.getLogger("atpil").warning(
+                        f"camera '{self._name}': dropped {self.dropped} bad "
+                        f"frames so far. The last: {error}"
+                    )
             return None
         return self.framing.apply(self._crop(frame))
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
@@ -40,8 +41,10 @@ class _Episode:
 class Matcher:
     """Finds the episodes of one kind. Only the last second of messages is held undecoded."""
 
-    def __init__(self, kind: str, clock: str):
-        self._kind, self._clock = kind, clock
+    def __init__(self, kind: str, clock: str, batch: int = 1):
+        """Messages are decoded once `batch` are due, and several on two threads."""
+        self._kind, self._clock, self._batch = kind, clock, batch
+        self._due: list[Sample] = []
         self._recent: deque[tuple[str, Sample]] = deque()
         self._episodes: deque[_Episode] = deque()
 
@@ -64,9 +67,11 @@ class Matcher:
             self._recent.popleft()
         for place, episode in enumerate(self._episodes):
             if place == 0 and wanted:
-                sample.value()
+                self._due.append(sample)
             if place > 0 or wanted:
                 episode.samples[topic].append(sample)
+        if len(self._due) >= self._batch:
+            self._decode()
 
     def has_ended(self) -> bool:
         return bool(self._episodes and self._episodes[0].end)
@@ -87,7 +92,22 @@ class Matcher:
         if not passed and now <= end.received + HOLD:
             return None
         streams |= {topic: self._episodes[0].samples[topic] for topic in extras}
+        self._decode()
         return _line_up(self._episodes.popleft().start, end, streams, self._clock)
+
+    def _decode(self) -> None:
+        due, self._due = self._due, []
+        middle = len(due) // 2
+        with ThreadPoolExecutor(1) as helper:
+            helped = helper.submit(_load, due[-middle:]) if middle else None
+            _load(due[: len(due) - middle])
+            if helped:
+                helped.result()
+
+
+def _load(samples: list[Sample]) -> None:
+    for sample in samples:
+        sample.value()
 
 
 def _line_up(

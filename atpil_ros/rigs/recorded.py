@@ -33,6 +33,8 @@ from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks.task import Actor, Task
 
 PREVIEW_FRAMES = 100
+DECODED = 64
+"""Messages that are decoded together. A live rig cannot afford such bursts."""
 
 log = logging.getLogger("atpil")
 
@@ -110,7 +112,7 @@ class RecordedRig(Rig):
 
     def _read(self, bag: Bag) -> Iterator[Take]:
         settings = self._settings
-        assembler = Assembler(self._task, self._kind, settings.clock, self._wanted)
+        assembler = Assembler(self._task, self._kind, settings.clock, self._wanted, DECODED)
         views = {topic: view for view, topic in camera_topics(bag, self._cameras).items()}
         markers = find_topic(bag, settings.episodes_topic)
         joints, commands, objects = None, None, {}

@@ -54,7 +54,7 @@ class GroundedSettings(Section):
     most_cameras: Count = 6
     """Where something moves in more cameras, only so many get an encoder, after a quick screen."""
     encoder_steps: Count = 1000
-    """Gradient steps for each camera's encoder."""
+    """Gradient steps for each camera's encoder. A noisy camera gets three times as many."""
     blur: NonNegative = 1.4
     """Noise added to both sides of the discriminator, in units of the encoder's own error."""
     steps: Count = 20

@@ -1,15 +1,19 @@
+import copy
+
 import numpy as np
 import pytest
 import torch
 
+from atpil_ros.cameras.raycast import RayCaster
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.framing import Framing
-from atpil_ros.footage.take import Take
+from atpil_ros.footage.take import Take, Track
 from atpil_ros.learning.grounded.classifier import PairClassifier, pairs, unbroken_pairs
 from atpil_ros.learning.grounded.filming import film_play
+from atpil_ros.learning.grounded.foreground import PATCH, PLACE, spoilt
 from atpil_ros.learning.grounded.grounding import ground
 from atpil_ros.learning.grounded.play import Play
-from atpil_ros.learning.grounded.view import encode_takes
+from atpil_ros.learning.grounded.view import UnfamiliarScene, encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
 from atpil_ros.settings.learning import GroundedSettings
 from atpil_ros.tasks import make_task
@@ -104,6 +108,36 @@ def test_an_expert_is_read_under_other_light_and_in_another_colour(simulated, fa
         [track.values for track in encode_takes(view.encoder, "top", takes, task.step_time)]
     )
     assert np.median(np.abs(found - over_time(task.landmarks, states)), axis=(0, 1)).max() < 0.008
+
+
+def test_another_body_in_the_same_scene_is_refused(simulated):
+    task, rig = make_task("reacher"), simulated(scenario="adversarial")
+    encoder = ground_rig(rig, "reacher", play=50)["top"].encoder
+    states, _ = task.roll_out(rig.begin(1)[1], task.follow(task.expert))
+
+    def filmed(upper_arm):
+        model = copy.deepcopy(task.model)
+        model.body("elbow").pos[0] = upper_arm
+        frames = RayCaster(model, task.perspectives["top"], 64, 64).render(
+            task.positions(states[0])
+        )
+        return [Take(task.duration, {"top": Track(task.times, frames)})]
+
+    assert len(encode_takes(encoder, "top", filmed(0.1), task.step_time)[0]) == task.horizon + 1
+    with pytest.raises(UnfamiliarScene, match="another body"):
+        encode_takes(encoder, "top", filmed(0.25), task.step_time)
+
+
+def test_spoiling_changes_colours_but_moves_no_pixel_and_adds_none():
+    pixels = torch.randn(50, 20, PLACE + PATCH, generator=torch.Generator().manual_seed(0))
+    pixels[..., PLACE - 1], pixels[:, 15:] = 1, 0
+    result = spoilt(pixels, torch.Generator().manual_seed(1))
+    kept = result[..., PLACE - 1] == 1
+    assert not result[~kept].any()
+    assert not kept[:, 15:].any()
+    assert 0.8 < kept[:, :15].float().mean() < 1
+    assert torch.equal(result[kept][:, :PLACE], pixels[kept][:, :PLACE])
+    assert 0.3 < (result - pixels)[kept][:, PLACE:].std() < 1
 
 
 def test_the_view_model_finds_an_oblique_direction_and_its_noise():

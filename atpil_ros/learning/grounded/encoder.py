@@ -57,7 +57,15 @@ class Encoder(nn.Module):
         frames = np.zeros((2, *state["foreground.background.image"].shape), np.uint8)
         frames[0, 0, 0] = 255
         encoder = cls(frames, np.zeros((1, len(state["centre"]))), moving)
-        encoder.foreground.background.metered = nn.Buffer(state["foreground.background.metered"])
+        foreground = encoder.foreground
+        # One that was stored without its shapes takes any for known.
+        state = {
+            "foreground.shapes.known": torch.ones_like(foreground.shapes.known),
+            "foreground.shapes.usual": torch.tensor(0.0),
+            **state,
+        }
+        foreground.background.metered = nn.Buffer(state["foreground.background.metered"])
+        foreground.shapes.known = nn.Buffer(state["foreground.shapes.known"])
         encoder.load_state_dict(state)
         return encoder
 

@@ -8,6 +8,7 @@ from torch import Tensor, nn
 
 from atpil_ros.learning.grounded.background import Background, sample_of
 from atpil_ros.learning.grounded.palette import Palette
+from atpil_ros.learning.grounded.shapes import Shapes
 
 MOST_PIXELS = 320
 CAUTION = 0.7
@@ -51,6 +52,7 @@ class Foreground(nn.Module):
         self.spread = nn.Buffer(places.std(0, correction=0).nan_to_num().clamp(min=0.5))
         self.contrast = nn.Buffer(differences[moving].abs().mean().nan_to_num(1))
         self.palette = Palette(differences[moving])
+        self.shapes = Shapes(moving)
 
     def forward(self, frames: np.ndarray, hue: float = 0) -> Tensor:
         """Turn frames (frame, height, width, 3) into (frame, pixel, PLACE + PATCH).
@@ -80,6 +82,10 @@ class Foreground(nn.Module):
             return False
         standing_out = (self.background(sample_of(frames))[1] > 1).sum((1, 2))
         return bool(standing_out.median() <= 2 * self.busiest)
+
+    def is_same_body(self, frames: np.ndarray) -> bool:
+        """Say whether what stands out in these frames is shaped and placed as in play."""
+        return self.shapes.are_known(self.background(sample_of(frames))[1] > 1)
 
     def comparison(self, frames: np.ndarray) -> np.ndarray:
         """Draw play's background beside one of these frames, and then what stands out in it."""

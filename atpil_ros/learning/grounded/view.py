@@ -8,6 +8,7 @@ import numpy as np
 from atpil_ros.errors import AtpilError
 from atpil_ros.footage.take import Take, Track
 from atpil_ros.learning.grounded.encoder import Encoder
+from atpil_ros.learning.grounded.foreground import Foreground
 from atpil_ros.learning.grounded.view_model import ViewModel
 
 
@@ -27,14 +28,10 @@ def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) 
         for take in takes
     ]
     sample = np.concatenate([clip.values[::8] for clip in clips])
-    if len(sample) and not encoder.foreground.is_same_scene(sample):
-        raise UnfamiliarScene(
-            view,
-            encoder.foreground.comparison(sample),
-            f"camera '{view}' does not show the scene that it showed in play: it has moved, or its "
-            "settings or its background have changed. Put it back as it was, or start a new run.",
-        )
-    hue = encoder.foreground.hue_of(sample) if len(sample) else 0
+    hue = 0.0
+    if len(sample):
+        _check_familiar(encoder.foreground, view, sample)
+        hue = encoder.foreground.hue_of(sample)
     tracks = []
     for clip in clips:
         if len(clip) < 2:
@@ -43,6 +40,24 @@ def encode_takes(encoder: Encoder, view: str, takes: Sequence[Take], step: int) 
         times = np.arange(clip.times[0], clip.times[-1] + 1, step)
         tracks.append(Track(times, Track(clip.times, encoder.encode(clip.values, hue)).at(times)))
     return tracks
+
+
+def _check_familiar(foreground: Foreground, view: str, frames: np.ndarray) -> None:
+    if not foreground.is_same_scene(frames):
+        cause = (
+            "does not show the scene that it showed in play: it has moved, or its settings or its "
+            "background have changed. Put it back as it was"
+        )
+    elif not foreground.is_same_body(frames):
+        cause = (
+            "shows shapes that it never showed in play: another body, something new in the scene, "
+            "or a nudged camera. Demonstrate with the robot that played, in the same scene"
+        )
+    else:
+        return
+    raise UnfamiliarScene(
+        view, foreground.comparison(frames), f"camera '{view}' {cause}, or start a new run."
+    )
 
 
 @dataclass(frozen=True)

@@ -7,6 +7,9 @@ import numpy as np
 
 REVEALED = 0.7
 """A direction counts as revealed when the encoder explains this share of its variance."""
+READABLE = 0.5
+"""A camera that reveals something is also read in directions with this share. To leave a weak one
+out is to let the policy do as it likes there."""
 MAD_TO_STD = 1.4826
 
 
@@ -50,9 +53,8 @@ class ViewModel:
         known = ~np.isnan(errors[:, 0])
         truth, errors = np.concatenate(truths)[known], errors[known]
         whiten, unexplained, directions = error_axes(truth, errors)
-        kept = unexplained < 1 - REVEALED
-        directions = directions[:, kept]
-        project = whiten @ directions
+        revealed = unexplained < 1 - REVEALED
+        project = whiten @ directions[:, (unexplained < 1 - READABLE) & revealed.any()]
         whole = [part for e in episodes if len(part := e[~np.isnan(e[:, 0])])]
         padded = [np.pad(part, [(0, length), (0, 0)], "reflect")[:length] for part in whole]
         return cls(
@@ -61,7 +63,7 @@ class ViewModel:
             np.stack(padded) @ project,
             (1 - np.square(errors).mean(axis=0) / (truth.var(axis=0) + 1e-12)).clip(0),
             MAD_TO_STD * np.median(np.abs(errors @ project), axis=0),
-            directions * (1 - unexplained[kept]) @ directions.T,
+            directions * np.where(revealed, 1 - unexplained, 0) @ directions.T,
         )
 
     @property
