@@ -140,7 +140,7 @@ class _Scan:
 def _read(
     path: Path, offset: int, length: int, channels: Collection[int]
 ) -> list[tuple[int, int, Raw]]:
-    messages = []
+    messages: list[tuple[int, int, Raw]] = []
     try:
         with path.open("rb") as file:
             file.seek(offset)

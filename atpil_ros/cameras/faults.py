@@ -20,7 +20,7 @@ def degrade(
     if faults.distractor:
         _draw_distractor(light, rng)
     if relit:
-        light *= np.tile(np.float32(faults.expert_light), (light.shape[2], 1))
+        light *= np.tile(faults.expert_light, (light.shape[2], 1)).astype(np.float32)
     if faults.exposure:
         gains = 1 + faults.exposure * _wander(len(frames), rng)
         light *= gains.astype(np.float32)[:, None, None, None]
