@@ -10,7 +10,7 @@ demo: $(READY)
 	$(BIN)/atpil train reacher_active
 
 test: $(READY)
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -60,6 +60,14 @@ setup(
             "ros-std-srvs",
         ],
         "sweep": ["dask[distributed]>=2024.8"],
-        "dev": ["hypothesis", "import-linter", "mypy", "pytest", "ruff", "selenium"],
+        "dev": [
+            "hypothesis",
+            "import-linter",
+            "mypy",
+            "pytest",
+            "pytest-xdist",
+            "ruff",
+            "selenium",
+        ],
     },
 )

@@ -16,6 +16,7 @@ from atpil_ros.learning.grounded.play import Play
 from atpil_ros.learning.grounded.view import UnfamiliarScene, encode_takes
 from atpil_ros.learning.grounded.view_model import ViewModel
 from atpil_ros.settings.learning import GroundedSettings
+from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks import make_task
 from atpil_ros.tasks.task import over_time
 
@@ -118,9 +119,8 @@ def test_another_body_in_the_same_scene_is_refused(simulated):
     def filmed(upper_arm):
         model = copy.deepcopy(task.model)
         model.body("elbow").pos[0] = upper_arm
-        frames = RayCaster(model, task.perspectives["top"], 64, 64).render(
-            task.positions(states[0])
-        )
+        camera = RayCaster(model, task.viewpoint(Camera(perspective="top")), 64, 64)
+        frames = camera.render(task.positions(states[0]))
         return [Take(task.duration, {"top": Track(task.times, frames)})]
 
     assert len(encode_takes(encoder, "top", filmed(0.1), task.step_time)[0]) == task.horizon + 1
