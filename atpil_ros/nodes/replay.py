@@ -78,12 +78,12 @@ def _advertise(node: Node, bag: Bag, name: str) -> Publisher:
 
 
 def _await_subscribers(node: Node, publishers: dict[str, Publisher]) -> None:
-    """Wait for those that exist. With none, play all the same, as a camera would."""
+    """Discovery is slow on a busy machine. If it finds nobody, play on, as a camera would."""
     deadline = time.monotonic() + MATCH_SECONDS
-    while time.monotonic() < deadline and any(
-        publisher.get_subscription_count() < node.count_subscribers(name)
-        for name, publisher in publishers.items()
-    ):
+    while time.monotonic() < deadline:
+        matched = {name: each.get_subscription_count() for name, each in publishers.items()}
+        if any(matched.values()) and all(matched[n] >= node.count_subscribers(n) for n in matched):
+            break
         time.sleep(0.02)
     time.sleep(SETTLE_SECONDS)
 
