@@ -21,7 +21,9 @@ from atpil_ros.nodes.following import DISCOVERY_SECONDS, message_class
 STREAM = QoSProfile(depth=100)
 """Reliable, which matches both kinds of subscriber."""
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-MATCH_SECONDS = 2.0
+ANNOUNCED_SECONDS = 3.5
+"""A busy machine may miss a node's first announcements. Fast DDS repeats them every 3 s."""
+MATCH_SECONDS = 2.5
 SETTLE_SECONDS = 0.3
 """A subscriber learns of a match a little after the publisher does."""
 LOOP_PAUSE_SECONDS = 0.1
@@ -34,15 +36,13 @@ def replay(bag: Bag, named: Sequence[str], rate: float, loop: bool) -> dict[str,
     topics, left_out = choose_topics(bag, named)
     node = Node("atpil_replay", enable_rosout=False, start_parameter_services=False)
     try:
-        time.sleep(DISCOVERY_SECONDS)
-        if not named:
-            # Old joint states or detections among a running robot's own would mislead it.
-            left_out |= {
-                name: "already has a publisher"
-                for name in topics
-                if bag.topics[name].type not in (*messages.CAMERA_TYPES, messages.HEADER)
-                and node.count_publishers(name)
-            }
+        # Old joint states or detections among a running robot's own would mislead it.
+        harmless = (*messages.CAMERA_TYPES, messages.HEADER)
+        risky = [] if named else [name for name in topics if bag.topics[name].type not in harmless]
+        time.sleep(ANNOUNCED_SECONDS if risky else DISCOVERY_SECONDS)
+        left_out |= {
+            name: "already has a publisher" for name in risky if node.count_publishers(name)
+        }
         for why in dict.fromkeys(left_out.values()):
             names = " ".join(name for name in left_out if left_out[name] == why)
             log.warning("Left out (%s): %s. Only --topics publishes these.", why, names)
