@@ -42,9 +42,10 @@ class Matcher:
     """Finds the episodes of one kind. Only the last second of messages is held undecoded."""
 
     def __init__(self, kind: str, clock: str, batch: int = 1):
-        """Messages are decoded once `batch` are due, and several on two threads."""
+        """With a `batch`, so many messages at a time are decoded, on two threads."""
         self._kind, self._clock, self._batch = kind, clock, batch
         self._due: list[Sample] = []
+        self._begun: set[str] = set()
         self._recent: deque[tuple[str, Sample]] = deque()
         self._episodes: deque[_Episode] = deque()
 
@@ -67,11 +68,9 @@ class Matcher:
             self._recent.popleft()
         for place, episode in enumerate(self._episodes):
             if place == 0 and wanted:
-                self._due.append(sample)
+                self._queue(topic, sample)
             if place > 0 or wanted:
                 episode.samples[topic].append(sample)
-        if len(self._due) >= self._batch:
-            self._decode()
 
     def has_ended(self) -> bool:
         return bool(self._episodes and self._episodes[0].end)
@@ -95,13 +94,21 @@ class Matcher:
         self._decode()
         return _line_up(self._episodes.popleft().start, end, streams, self._clock)
 
+    def _queue(self, topic: str, sample: Sample) -> None:
+        if self._batch > 1 and topic in self._begun:
+            self._due.append(sample)
+            if len(self._due) == self._batch:
+                self._decode()
+        elif sample.value() is not None:
+            # A camera's first good frame sets the size of the rest, so it must not be overtaken.
+            self._begun.add(topic)
+
     def _decode(self) -> None:
         due, self._due = self._due, []
-        middle = len(due) // 2
-        with ThreadPoolExecutor(1) as helper:
-            helped = helper.submit(_load, due[-middle:]) if middle else None
-            _load(due[: len(due) - middle])
-            if helped:
+        if due:
+            with ThreadPoolExecutor(1) as helper:
+                helped = helper.submit(_load, due[: len(due) // 2])
+                _load(due[len(due) // 2 :])
                 helped.result()
 
 

@@ -33,7 +33,7 @@ from atpil_ros.settings.rig import Camera
 from atpil_ros.tasks.task import Actor, Task
 
 PREVIEW_FRAMES = 100
-DECODED = 64
+DECODED = 32
 """Messages that are decoded together. A live rig cannot afford such bursts."""
 
 log = logging.getLogger("atpil")
