@@ -1,5 +1,6 @@
 """Reading play from a bag beside bare rosbags and OpenCV, and memory beside the bag's size."""
 
+import argparse
 import shutil
 import subprocess
 import sys
@@ -21,7 +22,9 @@ from atpil_ros.rigs.cameras import rig_cameras
 from atpil_ros.rigs.recorded import RecordedRig
 from atpil_ros.settings.rig import Faults
 
-EPISODES = 145
+parser = argparse.ArgumentParser(description=__doc__)
+parser.add_argument("--episodes", type=int, default=145)
+EPISODES = parser.parse_args().episodes
 POSES = {"high": Perspective(35, -40, 0.9), "low": Perspective(205, -20, 0.75)}
 SHORT = ["--set=iterations=1", "--set=grounded.encoder_steps=300", "--set=objects.goal=/tag"]
 
