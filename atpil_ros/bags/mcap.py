@@ -155,9 +155,7 @@ def _read(
     return messages
 
 
-def _records(
-    data: bytes | memoryview, path: Path, nested: bool = False
-) -> Iterator[tuple[int, memoryview]]:
+def _records(data: Raw, path: Path, nested: bool = False) -> Iterator[tuple[int, memoryview]]:
     """Yield the whole records, with those inside a chunk in its place, even if it is cut off."""
     view, at = memoryview(data), 0
     while at + RECORD.size <= len(view):
@@ -172,7 +170,7 @@ def _records(
             yield opcode, body
 
 
-def _chunk_content(body: memoryview, whole: bool, path: Path) -> bytes | memoryview:
+def _chunk_content(body: memoryview, whole: bool, path: Path) -> Raw:
     size, checksum, name_length = CHUNK_HEAD.unpack_from(body)
     name_end = CHUNK_HEAD.size + name_length
     codec = str(body[CHUNK_HEAD.size : name_end], "ascii")

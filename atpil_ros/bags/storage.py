@@ -12,7 +12,7 @@ from atpil_ros.errors import AtpilError
 BLOCK_BYTES = 2**21
 """How much is read at a time from a file that has no chunks of its own."""
 Raw = bytes | memoryview
-"""A message's CDR, which may be a view of its block."""
+"""A message's CDR or a chunk's records, which may be a view of their block."""
 
 
 class BagError(AtpilError):
