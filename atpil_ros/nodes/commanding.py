@@ -15,7 +15,7 @@ from atpil_ros.bags.messages import PLACE_TYPES
 from atpil_ros.footage.take import stamp_of
 from atpil_ros.nodes import graph, messages
 from atpil_ros.nodes.base import AtpilNode
-from atpil_ros.nodes.following import DISCOVERY_SECONDS, LOOK_SECONDS, Follower
+from atpil_ros.nodes.following import ANNOUNCED_SECONDS, DISCOVERY_SECONDS, LOOK_SECONDS, Follower
 from atpil_ros.robot.gate import Gate
 from atpil_ros.robot.limits import Limits
 from atpil_ros.robot.sensing import BadReading, Senses
@@ -65,9 +65,9 @@ class CommandingNode(AtpilNode):
         ]
         self.create_service(Trigger, "~/arm", self._arm)
         self.create_service(Trigger, "~/disarm", self._disarm)
-        self._settled = time.monotonic() + 2 * DISCOVERY_SECONDS
+        self._settled = time.monotonic() + ANNOUNCED_SECONDS * bool(robot.emergency_topic)
         """Until then, a latched emergency stop may not have reached us."""
-        self._looked = 0.0
+        self._looked, self._buttons = 0.0, 0
         self.create_timer(min(task.period, max_age / 2), self.tick)
 
     def object_topics(self) -> dict[str, str]:
@@ -85,8 +85,8 @@ class CommandingNode(AtpilNode):
             self._looked = now
             for follower in self._followers:
                 follower.look()
-            if (topic := self.settings.robot.emergency_topic) and self.count_publishers(topic):
-                self.gate.hear(self._button, now)
+            if topic := self.settings.robot.emergency_topic:
+                self._count_buttons(self.count_publishers(topic), now)
         status = f"{self.gate.mode}: {self.gate.reason}".removesuffix(": ")
         if status != self._said:
             self._said = status
@@ -94,6 +94,13 @@ class CommandingNode(AtpilNode):
             if self.gate.mode != "armed" and not self._starting:
                 status += f". To move the robot, call {self.get_fully_qualified_name()}/arm"
             self.get_logger().info(status)
+
+    def _count_buttons(self, buttons: int, now: float) -> None:
+        if buttons > self._buttons:
+            self._settled = max(self._settled, now + DISCOVERY_SECONDS)
+        if buttons:
+            self.gate.hear(self._button, now)
+        self._buttons = buttons
 
     def _shut_down(self) -> None:
         self.gate.disarm("the node is shutting down", time.monotonic())
@@ -144,7 +151,8 @@ class CommandingNode(AtpilNode):
 
     def _arm(self, _request: Trigger.Request, reply: Trigger.Response) -> Trigger.Response:
         now = time.monotonic()
-        fault = self.gate.arm(now) if now > self._settled else "it is still starting: ask again"
+        early = "the emergency stop may not have been heard yet: ask again"
+        fault = self.gate.arm(now) if now > self._settled else early
         reply.success, reply.message = fault is None, fault or "armed"
         return reply
 

@@ -13,6 +13,8 @@ from rclpy.subscription import Subscription
 from atpil_ros.errors import AtpilError
 
 DISCOVERY_SECONDS = 1.0
+ANNOUNCED_SECONDS = 3.5
+"""A busy machine may miss a node's first announcements. Fast DDS repeats them every 3 s."""
 LOOK_SECONDS = 0.1
 """How often to look for new topics and publishers."""
 DEPTH = 100

@@ -16,13 +16,11 @@ from atpil_ros.bags import messages
 from atpil_ros.bags.playlist import choose_topics
 from atpil_ros.bags.reading import Bag
 from atpil_ros.errors import AtpilError
-from atpil_ros.nodes.following import DISCOVERY_SECONDS, message_class
+from atpil_ros.nodes.following import ANNOUNCED_SECONDS, DISCOVERY_SECONDS, message_class
 
 STREAM = QoSProfile(depth=100)
 """Reliable, which matches both kinds of subscriber."""
 LATCHED = QoSProfile(depth=10, durability=DurabilityPolicy.TRANSIENT_LOCAL)
-ANNOUNCED_SECONDS = 3.5
-"""A busy machine may miss a node's first announcements. Fast DDS repeats them every 3 s."""
 MATCH_SECONDS = 2.5
 SETTLE_SECONDS = 0.3
 """A subscriber learns of a match a little after the publisher does."""

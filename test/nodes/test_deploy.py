@@ -17,6 +17,7 @@ from atpil_ros.bags.reading import Bag
 from atpil_ros.cli.main import main
 from atpil_ros.errors import AtpilError
 from atpil_ros.nodes import graph, messages
+from atpil_ros.nodes.following import DISCOVERY_SECONDS
 from atpil_ros.runs.deployment import deployment_settings
 from atpil_ros.runs.folder import RunFolder
 
@@ -91,8 +92,7 @@ def test_a_real_robot_moves_only_while_it_is_armed_and_all_is_well(spawn, observ
     observer.until(lambda: "any publisher" in observer.call(Trigger, "policy/arm").message)
     button = observer.node.create_publisher(Bool, "button", messages.LATCHED)
     button.publish(Bool(data=True))
-    gantry.sent_during(1)
-    assert "is pressed" in observer.call(Trigger, "policy/arm").message
+    observer.until(lambda: "is pressed" in observer.call(Trigger, "policy/arm").message)
     button.publish(Bool(data=False))
     gantry.sent_during(1)
     assert not gantry.commands
@@ -112,9 +112,15 @@ def test_a_real_robot_moves_only_while_it_is_armed_and_all_is_well(spawn, observ
     assert gantry.sent_during(0.5)[-1] != STOP
     button.publish(Bool(data=True))
     assert gantry.only_stops()
-    button.publish(Bool(data=False))
 
+    observer.node.destroy_publisher(button)
+    observer.until(lambda: not observer.node.count_publishers("button"))
+    gantry.sent_during(2)
+    plugged_in = time.monotonic()
+    button = observer.node.create_publisher(Bool, "button", messages.LATCHED)
+    button.publish(Bool(data=False))
     gantry.arm(graph.POLICY)
+    assert time.monotonic() > plugged_in + DISCOVERY_SECONDS
     assert gantry.sent_during(0.5)[-1] != STOP
     process.send_signal(signal.SIGHUP)
     observer.until(lambda: process.poll() is not None)
