@@ -16,7 +16,6 @@ BATCH = 256
 """Pairs from each side in a gradient step. A quarter as many are used for the penalty."""
 LEAST_VARIANCE = 1e-4
 COMPARED = 1000
-BIAS = 1.5
 
 
 def pairs(readings: np.ndarray, shift: int) -> Tensor:
@@ -38,9 +37,10 @@ def unbroken_pairs(readings: np.ndarray, shift: int) -> Tensor:
 class PairClassifier:
     """A small network on pairs (pair, 2, reading), which keeps the demonstrations."""
 
-    def __init__(self, noise: np.ndarray, settings: GroundedSettings):
+    def __init__(self, noise: np.ndarray, settings: GroundedSettings, bias: float = 0):
+        """`noise` is a reading's typical error, and `bias` how much of it a pair shares besides."""
         self._network = mlp([2 * len(noise), 64, 64, 1], nn.ReLU)
-        self._noise = tensor(settings.blur * noise)
+        self._noise, self._bias = tensor(settings.blur * noise), bias
         self._penalty = settings.gradient_penalty
         self._optimiser = Soap(self._network.parameters(), CHASING)
         self._rate = settings.learning_rate
@@ -103,11 +103,8 @@ class PairClassifier:
         self._expert, self._episodes, self._centre, self._whiten = state["demonstrations"]
 
     def _blur(self, pairs: Tensor) -> Tensor:
-        """Add noise as large as the encoder's, which hides what the view model gets wrong.
-
-        A part is common to the pair, as an encoder's bias is.
-        """
-        bias = BIAS * torch.randn_like(pairs[..., :1, :])
+        """Add noise as large as the encoder's, which hides what the view model gets wrong."""
+        bias = self._bias * torch.randn_like(pairs[..., :1, :])
         return pairs + self._noise * (torch.randn_like(pairs) + bias)
 
     def _inputs(self, pairs: Tensor) -> Tensor:

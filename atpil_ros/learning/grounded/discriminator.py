@@ -14,6 +14,9 @@ from atpil_ros.tasks.task import over_time
 DOUBT = 2.0
 """An encoder errs more on an expert than it did in play. A learner that was imagined with the
 errors of play alone would make up the difference by moving less precisely."""
+BIAS = 1.5
+"""A noisy camera's encoder misplaces an expert in other light or paint, and always the same way.
+Blurring that away costs precision, which a quiet camera is spared."""
 
 
 class GroundedDiscriminator(Discriminator):
@@ -75,7 +78,9 @@ class GroundedDiscriminator(Discriminator):
 
     def _classifier(self, view: str) -> PairClassifier:
         if view not in self._classifiers:
-            self._classifiers[view] = PairClassifier(self._views[view].model.noise, self._settings)
+            known = self._views[view]
+            bias = BIAS * known.encoder.is_noisy
+            self._classifiers[view] = PairClassifier(known.model.noise, self._settings, bias)
         return self._classifiers[view]
 
     def _imagine(self, learner: Episodes, view: str, doubt: float = 1) -> Tensor:

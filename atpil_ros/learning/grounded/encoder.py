@@ -69,6 +69,10 @@ class Encoder(nn.Module):
         encoder.load_state_dict(state)
         return encoder
 
+    @property
+    def is_noisy(self) -> bool:
+        return bool(self.foreground.background.noise >= QUIET)
+
     def forward(self, pixels: Tensor) -> tuple[Tensor, Tensor]:
         """Return the landmarks, and the error that is to be expected in each."""
         weights = (2 * self.attention(pixels)).transpose(1, 2).softmax(dim=-1)
@@ -135,7 +139,7 @@ class Encoder(nn.Module):
         return found.cpu().double().numpy(), error.cpu().double().numpy()
 
     def _spoiler(self, rng: np.random.Generator) -> Callable[[Tensor], Tensor] | None:
-        if self.foreground.background.noise < QUIET:
+        if not self.is_noisy:
             return None
         # Encoders train side by side, so none may draw on PyTorch's shared generator.
         generator = torch.Generator(self.centre.device).manual_seed(int(rng.integers(2**63)))
