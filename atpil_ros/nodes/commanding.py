@@ -67,7 +67,7 @@ class CommandingNode(AtpilNode):
         self.create_service(Trigger, "~/disarm", self._disarm)
         self._settled = time.monotonic() + ANNOUNCED_SECONDS * bool(robot.emergency_topic)
         """Until then, a latched emergency stop may not have reached us."""
-        self._looked, self._buttons = 0.0, 0
+        self._looked, self._known_buttons = 0.0, 0
         self.create_timer(min(task.period, max_age / 2), self.tick)
 
     def object_topics(self) -> dict[str, str]:
@@ -96,11 +96,11 @@ class CommandingNode(AtpilNode):
             self.get_logger().info(status)
 
     def _count_buttons(self, buttons: int, now: float) -> None:
-        if buttons > self._buttons:
+        if buttons > self._known_buttons:
             self._settled = max(self._settled, now + DISCOVERY_SECONDS)
         if buttons:
             self.gate.hear(self._button, now)
-        self._buttons = buttons
+        self._known_buttons = buttons
 
     def _shut_down(self) -> None:
         self.gate.disarm("the node is shutting down", time.monotonic())
