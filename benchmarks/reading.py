@@ -14,6 +14,7 @@ from filming import as_jpeg, as_raw, task, write_bag
 from harness import train
 from rosbags.highlevel import AnyReader
 
+from atpil_ros.bags.layout import index_in_place
 from atpil_ros.cameras.perspective import Perspective
 from atpil_ros.cameras.raycast import RayCaster
 from atpil_ros.config import make_settings
@@ -57,6 +58,7 @@ def compare(name, path):
     framings = film_play(task, rig(), 20, len(POSES), np.random.default_rng(0)).framings
     seconds = {"ours": [], "bare": []}
     for _ in range(3):
+        index_in_place.cache_clear()
         began = time.perf_counter()
         assert sum(1 for _ in rig().record("play", framings, EPISODES)) == EPISODES
         middle = time.perf_counter()

@@ -3,6 +3,7 @@
 import re
 from contextlib import closing
 from dataclasses import replace
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -84,11 +85,23 @@ def index_file(path: Path, scratch: Scratch) -> Storage:
         source = scratch.file(path.stem)
         if not unpack_file(path, source):
             damage.append("is truncated or corrupt in its zstd stream")
-    if source.suffix == ".mcap":
-        storage = index_mcap(source)
-    else:
-        storage = index_sqlite(with_log_applied(source, scratch))
+    if source.suffix != ".mcap":
+        source = with_log_applied(source, scratch)
+    if source == path:
+        status = path.stat()
+        return index_in_place(path, path.absolute(), status.st_size, status.st_ctime_ns)
+    storage = _index(source)
     return replace(storage, path=path, damage=damage or storage.damage)
+
+
+@lru_cache(maxsize=64)
+def index_in_place(path: Path, *_identity: object) -> Storage:
+    """A run opens a bag for its cameras, for a preview and to read it, and a scan can take long."""
+    return _index(path)
+
+
+def _index(path: Path) -> Storage:
+    return index_mcap(path) if path.suffix == ".mcap" else index_sqlite(path)
 
 
 def _search(path: Path, depth: int) -> list[Path]:

@@ -4,6 +4,7 @@ rosbags reads the summary. Chunks are read here, because its reader gives up on 
 at the first bad chunk, and puts no limit on what a chunk unpacks to.
 """
 
+import os
 import struct
 from binascii import crc32
 from collections.abc import Collection, Iterator
@@ -142,9 +143,12 @@ def _read(
 ) -> list[tuple[int, int, Raw]]:
     messages: list[tuple[int, int, Raw]] = []
     try:
-        with path.open("rb") as file:
-            file.seek(offset)
-            data = file.read(length)
+        # The fewest system calls, as this thread must wait for the interpreter after each.
+        file = os.open(path, os.O_RDONLY)
+        try:
+            data = os.pread(file, length, offset)
+        finally:
+            os.close(file)
         for opcode, body in _records(data, path):
             if opcode == MESSAGE:
                 channel, time = MESSAGE_HEAD.unpack_from(body)

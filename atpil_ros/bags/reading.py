@@ -3,12 +3,14 @@
 import heapq
 import logging
 from collections.abc import Collection, Iterator
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Self
 
 from atpil_ros.bags.layout import METADATA, contents, find_bags, index_file, unreadable
-from atpil_ros.bags.messages import deserialize, full_type_name
+from atpil_ros.bags.messages import full_type_name
+from atpil_ros.bags.repeats import Deserializer
 from atpil_ros.bags.storage import BagError, Block, Damage, Raw, Storage
 from atpil_ros.bags.unpacking import ZSTD, Scratch, unpack_message
 from atpil_ros.errors import not_one_of
@@ -59,6 +61,7 @@ class Bag:
             if isinstance(error, OSError):
                 raise unreadable(error, self.path) from None
             raise
+        self._deserializers = {name: Deserializer(t.type) for name, t in self.topics.items()}
         self._parts.sort(key=lambda part: part.block.start)
         self.start = min((part.block.start for part in self._parts), default=0)
         self.end = max((part.block.end for part in self._parts), default=0)
@@ -81,16 +84,11 @@ class Bag:
         """
         wanted, first = set(topics), self.start if start is None else start
         waiting: list[tuple[int, int, int, str, Raw, _Part]] = []
-        for number, part in enumerate(self._parts):
+        for number, (part, reading) in enumerate(_read_ahead(self._parts, wanted, first)):
             block = part.block
-            if block.end < first:
-                continue
-            channels = {key for key in block.counts if part.topics.get(key) in wanted}
-            if not channels:
-                continue
             yield from self._release(waiting, block.start)
             try:
-                messages = block.read(channels)
+                messages = reading.result()
             except Damage as error:
                 count = sum(block.counts.values())
                 self._lost(part, f"a block of {count} messages", block.start, error)
@@ -103,7 +101,7 @@ class Bag:
     def deserialize(self, topic: str, raw: Raw) -> Any:
         """Return the message, or raise BagError. Its arrays are read-only views of `raw`."""
         try:
-            return deserialize(self.topics[topic].type, raw)
+            return self._deserializers[topic](raw)
         except BagError as error:
             raise BagError(f"{self.path}, topic {topic}: {error}.") from None
 
@@ -140,7 +138,7 @@ class Bag:
                 self._skip(channel.topic, f"are {kind}, while the first are {topic.type}")
                 continue
             names[key] = channel.topic
-            topic.messages += sum(block.counts.get(key, 0) for block in storage.blocks)
+            topic.messages += storage.counts[key]
             # Every split repeats the publishers that are known by then.
             if len(channel.qos) > len(topic.qos):
                 topic.qos = [describe_qos(qos) for qos in channel.qos]
@@ -152,7 +150,7 @@ class Bag:
         while waiting and waiting[0][0] < before:
             time, _, _, topic, raw, part = heapq.heappop(waiting)
             # CDR begins with a zero byte, so this needs no word from the metadata.
-            if raw[: len(ZSTD)] == ZSTD:
+            if raw and raw[0] and raw[: len(ZSTD)] == ZSTD:
                 try:
                     raw = unpack_message(raw, part.path)
                 except Damage as error:
@@ -171,6 +169,22 @@ class Bag:
         if warning not in self.warnings:
             self.warnings.append(warning)
             logging.getLogger("atpil").warning(warning)
+
+
+def _read_ahead(
+    parts: list[_Part], topics: set[str], first: int
+) -> Iterator[tuple[_Part, Future[list[tuple[int, int, Raw]]]]]:
+    """Have a second thread read and unpack each block while the one before is in use."""
+    ahead = []
+    with ThreadPoolExecutor(1) as reader:
+        for part in parts:
+            if part.block.end >= first and (
+                channels := {key for key in part.block.counts if part.topics.get(key) in topics}
+            ):
+                ahead.append((part, reader.submit(part.block.read, channels)))
+                if len(ahead) > 1:
+                    yield ahead.pop(0)
+        yield from ahead
 
 
 def describe_qos(profile: Any) -> dict[str, str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
@@ -70,9 +71,14 @@ class Storage:
     damage: list[str] = field(default_factory=list)
     """What is wrong, each worded to follow the file's name."""
 
+    @cached_property
+    def counts(self) -> dict[int, int]:
+        """Messages by channel. Ask once all blocks are there."""
+        return {key: sum([b.counts.get(key, 0) for b in self.blocks]) for key in self.channels}
+
     @property
     def messages(self) -> int:
-        return sum(block.counts.get(key, 0) for block in self.blocks for key in self.channels)
+        return sum(self.counts.values())
 
     @property
     def start(self) -> int:

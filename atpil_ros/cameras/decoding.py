@@ -69,7 +69,7 @@ def decode(message: Any, encoding: str = "") -> np.ndarray:
         if hasattr(message, "format"):
             return _decode_compressed(data, message.format, encoding)
         # Drivers in MJPEG pass-through mode leave the label and the buffer's size as they were.
-        if _jpeg_header(data.data):
+        if data[:3].tobytes() == JPEG and _jpeg_header(data.data):
             return _decode_compressed(data, "", "")
         return _decode_raw(data, message, encoding or message.encoding)
     except cv2.error as error:
@@ -147,9 +147,7 @@ def _check_payload(data: memoryview, label: str) -> str:
 
 
 def _jpeg_header(data: memoryview) -> tuple[int, int, int] | None:
-    """Return the width, the height and where they stand, if a chain of segments leads there."""
-    if data[:3] != JPEG:
-        return None
+    """Return a JPEG's width, its height and where they stand, if its segments lead there."""
     at = 2
     while at + 10 <= len(data) and data[at] == 0xFF:
         marker, length, bits, height, width, parts = struct.unpack_from(">xBHBHHB", data, at)

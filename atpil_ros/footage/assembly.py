@@ -38,7 +38,7 @@ class Assembler:
 
     def add_joints(self, message: Any, received: int) -> None:
         if (positions := self.joints.read(message)) is not None:
-            sample = Sample(received, stamp_of(message.header), lambda: positions)
+            sample = Sample(received, stamp_of(message.header), value=positions)
             self._matcher.add(JOINTS, sample, wanted=True)
             self._clock_offset = sample.stamp - received if sample.stamp else None
 
@@ -53,12 +53,12 @@ class Assembler:
         elif np.isfinite(values).all():
             values = values[[names.index(joint) for joint in self._task.actuated]]
             stamp = 0 if self._clock_offset is None else received + self._clock_offset
-            self._matcher.add(COMMANDS, Sample(received, stamp, lambda: values), wanted=True)
+            self._matcher.add(COMMANDS, Sample(received, stamp, value=values), wanted=True)
             self._commanded = True
 
     def ready(self, now: float) -> Iterator[Take]:
         """Yield the takes that are complete by this receive time."""
-        while self._matcher.has_ended():
+        while self._matcher.may_be_whole(now):
             topics = [*map(_label, self._views), *[JOINTS] * (self._kind == "play")]
             if (episode := self._matcher.pop(now, topics, [COMMANDS] * self._commanded)) is None:
                 return

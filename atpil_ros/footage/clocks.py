@@ -20,7 +20,7 @@ def use_stamps(clock: str, streams: Mapping[str, np.ndarray]) -> bool:
         return clock != "receive"
     stamped = {topic: times[times[:, 1] != 0] for topic, times in streams.items()}
     for topic, times in stamped.items():
-        if 2 * len(np.unique(times[:, 1])) <= len(streams[topic]):
+        if 2 * len(set(times[:, 1].tolist())) <= len(streams[topic]):
             warn_once(f"{topic} has zero or stuck stamps, so all topics go by receive time.")
             return False
     # Simulated time, or a playback, may run faster or slower than the receiver's clock.

@@ -2,6 +2,8 @@
 
 import math
 import sys
+from collections.abc import Callable
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -27,27 +29,33 @@ class Framing(NamedTuple):
 
     def apply_to_all(self, frames: np.ndarray) -> np.ndarray:
         """Take and give (frame, height, width, 3)."""
-        window = frames[(slice(None), *self._window(*frames.shape[1:3]))]
-        if max(window.shape[1:3]) <= self.pixels:
-            return np.ascontiguousarray(window)
+        window, factor = _plan(self, *frames.shape[1:3])
+        if factor == 1:
+            return np.ascontiguousarray(frames[:, *window])
         return np.stack([self.apply(frame) for frame in frames])
 
     def apply(self, frame: np.ndarray) -> np.ndarray:
         """Take and give (height, width, 3)."""
-        frame = frame[self._window(*frame.shape[:2])]
-        # A whole factor is both the fastest and the sharpest way to average.
-        factor = math.ceil(max(frame.shape[:2]) / self.pixels)
-        if factor == 1:
-            return frame.copy()
-        import cv2  # Slow to import, and the built-in cameras never get here.
+        window, factor = _plan(self, *frame.shape[:2])
+        return frame[window].copy() if factor == 1 else _shrinker()(frame[window], factor)
 
-        height, width = (max(1, side // factor) for side in frame.shape[:2])
-        frame = frame[: height * factor, : width * factor]
-        return cv2.resize(frame, (width, height), interpolation=cv2.INTER_AREA)
 
-    def _window(self, height: int, width: int) -> tuple[slice, slice]:
-        rows = slice(int(self.top * height), math.ceil(self.bottom * height))
-        return rows, slice(int(self.left * width), math.ceil(self.right * width))
+@lru_cache
+def _plan(framing: Framing, height: int, width: int) -> tuple[tuple[slice, slice], int]:
+    """Return the window's rows and columns, and the whole factor by which it must shrink."""
+    left, top, right, bottom, pixels = framing
+    rows = slice(int(top * height), math.ceil(bottom * height))
+    columns = slice(int(left * width), math.ceil(right * width))
+    longer = max(rows.stop - rows.start, columns.stop - columns.start)
+    return (rows, columns), math.ceil(longer / pixels)
+
+
+@cache
+def _shrinker() -> Callable[[np.ndarray, int], np.ndarray]:
+    """It is slow to import, and the built-in cameras never need it."""
+    from atpil_ros.footage.shrinking import shrink
+
+    return shrink
 
 
 UNTOUCHED = Framing(pixels=sys.maxsize)

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Mapping, Sequence
+from statistics import median
 from typing import Any
 
 import numpy as np
@@ -38,30 +39,29 @@ class JointReader:
         self._positions.update(zip(self._objects[name], coordinates(name, message), strict=False))
         self._placed.update(self._objects[name])
 
-    def read(self, message: Any) -> np.ndarray | None:
+    def read(self, message: Any) -> list[float] | None:
         """Return all positions, NaN for any not yet heard of, if this JointState has news."""
         self._heard.update(message.name)
-        news = {
-            joint: position
-            for joint, position in zip(message.name, message.position, strict=False)
-            if joint in self._positions and joint not in self._placed
-        }
-        for joint, position in news.items():
-            if not math.isfinite(position):
-                raise AtpilError(
-                    f"joint '{joint}' has the position {position} in the robot's play. "
-                    "Mend its driver, and record again."
-                )
-        self._positions.update(news)
-        return np.array(list(self._positions.values())) if news else None
+        news = False
+        for joint, position in zip(message.name, message.position.tolist(), strict=False):
+            if joint in self._positions and joint not in self._placed:
+                if not math.isfinite(position):
+                    raise AtpilError(
+                        f"joint '{joint}' has the position {position} in the robot's play. "
+                        "Mend its driver, and record again."
+                    )
+                self._positions[joint], news = position, True
+        return list(self._positions.values()) if news else None
 
     def complete(self, track: Track) -> Track:
         """Give each object one place for the whole episode, and drop the incomplete samples."""
         values = track.values.copy()
-        for joint, unknown in zip(self._positions, np.isnan(values).all(axis=0), strict=True):
-            if unknown:
+        known = ~np.isnan(values)
+        for joint, heard in zip(self._positions, known.any(axis=0), strict=True):
+            if not heard:
                 raise AtpilError(self.missing(joint))
-        values[:, self._fixed] = np.nanmedian(values[:, self._fixed], axis=0)
+        for column in self._fixed:
+            values[:, column] = median(values[known[:, column], column].tolist())
         whole = ~np.isnan(values).any(axis=1)
         return Track(track.times[whole], values[whole])
 

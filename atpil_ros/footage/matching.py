@@ -6,6 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from atpil_ros.errors import warn_once
 from atpil_ros.footage.clocks import use_stamps
@@ -16,19 +17,20 @@ HOLD = SECOND
 MARKERS = "the marker topic"
 
 
-@dataclass
+@dataclass(slots=True)
 class Sample:
     received: int
     stamp: int
     """0 if it has none."""
-    load: Callable[[], np.ndarray | None] | None = None
-    """Decodes the message, if it turns out to be wanted. None stands for a bad one."""
-    _value: np.ndarray | None = None
+    load: Callable[[], ArrayLike | None] | None = None
+    """Decodes the message, if it turns out to be wanted."""
+    value: ArrayLike | None = None
+    """What it gave. None stands for a bad one."""
 
-    def value(self) -> np.ndarray | None:
+    def loaded(self) -> ArrayLike | None:
         if self.load is not None:
-            self._value, self.load = self.load(), None
-        return self._value
+            self.value, self.load = self.load(), None
+        return self.value
 
 
 @dataclass
@@ -67,13 +69,15 @@ class Matcher:
         while self._recent[0][1].received < sample.received - HOLD:
             self._recent.popleft()
         for place, episode in enumerate(self._episodes):
-            if place == 0 and wanted:
+            if place == 0 and wanted and sample.load:
                 self._queue(topic, sample)
             if place > 0 or wanted:
                 episode.samples[topic].append(sample)
 
-    def has_ended(self) -> bool:
-        return bool(self._episodes and self._episodes[0].end)
+    def may_be_whole(self, now: float) -> bool:
+        """Say whether the oldest episode ended so long ago that no camera lags more."""
+        end = self._episodes[0].end if self._episodes else None
+        return end is not None and now > end.received + LATEST_LAG
 
     def pop(
         self, now: float, topics: Collection[str], extras: Collection[str] = ()
@@ -82,10 +86,10 @@ class Matcher:
 
         Extras come along, but are not waited for.
         """
-        if not self._episodes or (end := self._episodes[0].end) is None:
+        if not self.may_be_whole(now) or (end := self._episodes[0].end) is None:
             return None
         streams = {topic: self._episodes[0].samples[topic] for topic in topics}
-        passed = now > end.received + LATEST_LAG and all(
+        passed = all(
             samples and samples[-1].stamp > end.stamp + LATEST_LAG for samples in streams.values()
         )
         if not passed and now <= end.received + HOLD:
@@ -99,7 +103,7 @@ class Matcher:
             self._due.append(sample)
             if len(self._due) == self._batch:
                 self._decode()
-        elif sample.value() is not None:
+        elif sample.loaded() is not None:
             # A camera's first good frame sets the size of the rest, so it must not be overtaken.
             self._begun.add(topic)
 
@@ -114,18 +118,18 @@ class Matcher:
 
 def _load(samples: list[Sample]) -> None:
     for sample in samples:
-        sample.value()
+        sample.loaded()
 
 
 def _line_up(
     start: Sample, end: Sample, streams: dict[str, list[Sample]], clock: str
 ) -> tuple[int, dict[str, Track]]:
     streams = {topic: samples for topic, samples in streams.items() if len(samples) > 1}
-    times = {topic: np.array([(s.received, s.stamp) for s in streams[topic]]) for topic in streams}
+    times = {topic: _times(samples) for topic, samples in streams.items()}
     if not times:
         return 0, {}
     marked = bool(start.stamp and end.stamp)
-    markers = np.array([(start.received, start.stamp), (end.received, end.stamp)])
+    markers = _times([start, end])
     usable = {topic: _same_playback(times[topic], start.received) for topic in times}
     compared = {topic: times[topic][usable[topic]] for topic in times if usable[topic].sum() > 1}
     column = int(use_stamps(clock, compared | {MARKERS: markers} if marked else compared))
@@ -147,11 +151,17 @@ def _line_up(
     for topic, samples in streams.items():
         moments = times[topic][:, column] - first
         near = usable[topic] & (moments >= EARLIEST_LAG) & (moments <= last - first + LATEST_LAG)
-        kept = [i for i in np.flatnonzero(near) if samples[i].value() is not None]
-        if len(set(moments[kept])) > 1:
-            values = np.array([samples[i].value() for i in kept])
-            tracks[topic] = Track.ordered(moments[kept], values)
+        kept = [i for i in np.flatnonzero(near).tolist() if samples[i].loaded() is not None]
+        order = Track.ordered(moments[kept], np.array(kept))
+        if len(order) > 1:
+            values = np.array([samples[i].value for i in order.values.tolist()])
+            tracks[topic] = Track(order.times, values)
     return int(last - first), tracks
+
+
+def _times(samples: list[Sample]) -> np.ndarray:
+    """Return the receive times and the stamps, (sample, 2)."""
+    return np.array([[s.received for s in samples], [s.stamp for s in samples]]).T
 
 
 def _same_playback(times: np.ndarray, started: int) -> np.ndarray:

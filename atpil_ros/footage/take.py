@@ -25,7 +25,7 @@ KINDS: tuple[Kind, ...] = ("demonstration", "play")
 
 
 def stamp_of(header: Any) -> int:
-    return int(header.stamp.sec) * SECOND + int(header.stamp.nanosec)
+    return int(header.stamp.sec * SECOND + header.stamp.nanosec)
 
 
 @dataclass(frozen=True)

@@ -39,7 +39,7 @@ def find_topic(bag: Bag, topic: str) -> str | None:
 def recorded_cameras(paths: Sequence[str], cameras: Mapping[str, Camera]) -> list[str]:
     """Return the cameras that the first bag at every path has. Named ones must all be there."""
     shared: list[str] | None = None
-    for path in paths:
+    for path in dict.fromkeys(paths):
         with Bag(find_bags(Path(path).expanduser())[0]) as bag:
             found = camera_topics(bag, cameras)
             there = ", ".join(camera_topics(bag, {}).values()) or "none"

@@ -12,6 +12,7 @@ import numpy as np
 
 from atpil_ros.bags.messages import (
     COMMAND,
+    COMPRESSED_IMAGE,
     HEADER,
     JOINT_STATE,
     PLACE_TYPES,
@@ -25,7 +26,7 @@ from atpil_ros.footage.assembly import Assembler
 from atpil_ros.footage.frames import FrameReader
 from atpil_ros.footage.framing import Framing
 from atpil_ros.footage.matching import Sample
-from atpil_ros.footage.take import Kind, Take, Track, stamp_of
+from atpil_ros.footage.take import SECOND, Kind, Take, Track, stamp_of
 from atpil_ros.learning.interfaces import Rig
 from atpil_ros.rigs.bag_topics import camera_topics, find_topic
 from atpil_ros.settings import Settings
@@ -34,7 +35,10 @@ from atpil_ros.tasks.task import Actor, Task
 
 PREVIEW_FRAMES = 100
 DECODED = 32
-"""Messages that are decoded together. A live rig cannot afford such bursts."""
+"""Compressed frames that are decoded together. Raw ones are too quick to share among threads, and
+a live rig cannot afford such bursts."""
+LOOK = SECOND // 20
+"""How often to look for a finished episode, in the bag's time."""
 
 log = logging.getLogger("atpil")
 
@@ -112,8 +116,9 @@ class RecordedRig(Rig):
 
     def _read(self, bag: Bag) -> Iterator[Take]:
         settings = self._settings
-        assembler = Assembler(self._task, self._kind, settings.clock, self._wanted, DECODED)
         views = {topic: view for view, topic in camera_topics(bag, self._cameras).items()}
+        batch = DECODED if any(bag.topics[topic].type == COMPRESSED_IMAGE for topic in views) else 1
+        assembler = Assembler(self._task, self._kind, settings.clock, self._wanted, batch)
         markers = find_topic(bag, settings.episodes_topic)
         joints, commands, objects = None, None, {}
         if self._kind == "play":
@@ -134,6 +139,7 @@ class RecordedRig(Rig):
             assembler.mark(f"{self._kind}/start", Sample(bag.start, 0))
 
         topics = [topic for topic in (*views, markers, joints, commands, *objects) if topic]
+        looked = bag.start
         for topic, received, raw in bag.messages(topics):
             if (message := _deserialize(bag, topic, raw)) is None:
                 continue
@@ -148,7 +154,9 @@ class RecordedRig(Rig):
                 assembler.mark(message.frame_id, Sample(received, stamp_of(message)))
             else:
                 assembler.joints.place(objects[topic], message)
-            yield from assembler.ready(received)
+            if received > looked + LOOK:
+                looked = received
+                yield from assembler.ready(received)
         if not markers:
             assembler.mark(f"{self._kind}/end", Sample(bag.end, 0))
         yield from assembler.ready(math.inf)

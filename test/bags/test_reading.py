@@ -343,3 +343,11 @@ def test_what_is_no_bag_is_refused_with_the_reason(tmp_path, file, given, cause)
     (tmp_path / file).write_text("some text")
     with pytest.raises(BagError, match=cause):
         Bag(tmp_path / given)
+
+
+@STORAGES
+def test_a_bag_that_was_recorded_anew_in_its_place_is_indexed_anew(tmp_path, storage):
+    for first in (0, 5):
+        shutil.rmtree(tmp_path / "bag", ignore_errors=True)
+        record(tmp_path / "bag", rows := traffic(3, first, size=10), storage)
+        assert read(tmp_path / "bag") == (plain(rows), "")

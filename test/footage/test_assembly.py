@@ -23,7 +23,7 @@ def same(ms):
 
 def joint_state(stamp, names=JOINTS, positions=(0, 0, 1, 1)):
     header = SimpleNamespace(stamp=SimpleNamespace(sec=stamp // 10**9, nanosec=stamp % 10**9))
-    return SimpleNamespace(header=header, name=names, position=positions)
+    return SimpleNamespace(header=header, name=names, position=np.array(positions, float))
 
 
 def assemble(kind="demonstration", clock="auto", camera=same, others=same, **streams):
