@@ -1,5 +1,6 @@
 """Judges one topic's timing from its receive times and header stamps, in nanoseconds."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,13 @@ def clock_of(times: np.ndarray) -> str:
     return "wall" if np.median(times) >= WALL_TIME else "simulated"
 
 
-def measure_timing(received: np.ndarray, stamps: np.ndarray, end: int) -> dict[str, Any]:
-    """`stamps` is empty if the type has no header. `end` is when listening stopped."""
+def measure_timing(
+    received: np.ndarray, stamps: np.ndarray, end: int, pauses: Sequence[tuple[int, int]] = ()
+) -> dict[str, Any]:
+    """`stamps` is empty if the type has no header. `end` is when listening stopped.
+
+    What is missed in the `pauses` between episodes is no gap.
+    """
     if not received.size:
         return {}
     span = int(received[-1] - received[0])
@@ -34,8 +40,10 @@ def measure_timing(received: np.ndarray, stamps: np.ndarray, end: int) -> dict[s
         # Stamps tell a dropped message from one that merely arrived late.
         if stamps.all() and np.ptp(stamps) and np.diff(stamps).min() >= 0:
             steps = np.diff(stamps)
-    if (steps := steps[steps > 0]).size:
-        timing["gaps"] = int((steps > GAP * np.median(steps)).sum())
+    if (steps > 0).any():
+        usual = np.median(steps[steps > 0])
+        steps = steps * (1 - _shares_paused(received, pauses))
+        timing["gaps"] = int((steps > GAP * usual).sum())
         timing["longest_gap_seconds"] = _seconds(steps.max()) if timing["gaps"] else 0.0
     return timing
 
@@ -71,6 +79,15 @@ def timing_problems(timing: dict[str, Any]) -> list[str]:
             "time: the clocks differ, the driver is slow, or this is a replay"
         )
     return problems
+
+
+def _shares_paused(received: np.ndarray, pauses: Sequence[tuple[int, int]]) -> np.ndarray:
+    """Return how much of each interval between messages lies in a pause."""
+    edges = np.array(pauses or [(0, 0)]) - received[0]
+    lengths = edges[:, 1] - edges[:, 0]
+    so_far = np.stack([lengths.cumsum() - lengths, lengths.cumsum()], axis=1)
+    paused = np.interp(received - received[0], edges.ravel(), so_far.ravel())
+    return np.diff(paused) / np.diff(received).clip(1)
 
 
 def _measure_stamps(received: np.ndarray, stamps: np.ndarray) -> dict[str, Any]:

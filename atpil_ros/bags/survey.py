@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress, pairwise
 from pathlib import Path
 from typing import Any
 
@@ -49,9 +50,14 @@ class TopicSurvey:
             self.watcher.add(message)
         self.received.append(time)
 
-    def report(self, end: int) -> tuple[Report, list[str]]:
+    def pauses(self) -> list[tuple[int, int]]:
+        """Return the receive times between which these markers say that no episode ran."""
+        paused = self.watcher.paused if isinstance(self.watcher, EpisodeWatcher) else []
+        return list(compress(pairwise(self.received), paused))
+
+    def report(self, end: int, pauses: Sequence[tuple[int, int]]) -> tuple[Report, list[str]]:
         """Only sensors are held to steady timing. Other topics speak when they have news."""
-        timing = measure_timing(np.array(self.received), np.array(self.stamps), end)
+        timing = measure_timing(np.array(self.received), np.array(self.stamps), end, pauses)
         facts = {
             "type": self.topic.stored_type,
             "messages": len(self.received) + self.malformed,
@@ -93,8 +99,9 @@ class Survey:
     def report(self, source: str, start: int, end: int, warnings: Sequence[str] = ()) -> Report:
         topics, warnings = {}, list(warnings)
         clocks: dict[str, list[str]] = {}
+        pauses = max((survey.pauses() for survey in self.topics.values()), key=len, default=[])
         for name, survey in sorted(self.topics.items()):
-            topics[name], problems = survey.report(end)
+            topics[name], problems = survey.report(end, pauses)
             warnings += [f"{name}: {problem.rstrip('.')}." for problem in problems]
             if survey.sensor and (clock := topics[name].get("stamps", {}).get("clock")):
                 clocks.setdefault(clock, []).append(name)

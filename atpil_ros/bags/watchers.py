@@ -120,6 +120,8 @@ class EpisodeWatcher(Watcher):
         self.complete = dict.fromkeys(KINDS, 0)
         self.open: str | None = None
         self.discarded = self.unfinished = self.stray = 0
+        self.paused: list[bool] = []
+        """After each marker, whether no episode was running."""
 
     def add(self, message: Any) -> None:
         kind, _, event = message.frame_id.partition("/")
@@ -132,6 +134,7 @@ class EpisodeWatcher(Watcher):
             self.open = None
         else:
             self.stray += 1
+        self.paused.append(self.open is None)
 
     def facts(self) -> dict[str, Any]:
         return {"episodes": self.complete, "discarded": self.discarded}

@@ -99,6 +99,14 @@ def test_each_fault_of_timing_gets_its_own_warning_and_no_other(inspect, receive
     assert found.startswith(f"/cam: {warning}")
 
 
+def test_a_camera_may_rest_between_episodes_but_not_in_one(inspect):
+    marks = {0: "start", 19: "end", 40: "start", 59: "end", 80: "start", 99: "end"}
+    rows = [("/episodes", TIMES[i], messages.header(TIMES[i], f"play/{marks[i]}")) for i in marks]
+    rows += camera(np.delete(TIMES, [*range(20, 40), *range(57, 80)]))
+    (found,) = inspect(sorted(rows, key=lambda row: row[1]))["warnings"]
+    assert found == "/cam: gaps: 1, the longest 0.12 s."
+
+
 def test_a_late_frame_is_not_taken_for_a_dropped_one(inspect):
     assert inspect(camera(changed(TIMES, 5, TIMES[5] + 39 * MS), TIMES))["warnings"] == []
 
