@@ -8,7 +8,7 @@ import numpy as np
 
 from atpil_ros.cameras.decoding import FrameError, decode
 from atpil_ros.errors import AtpilError
-from atpil_ros.footage.framing import Framing
+from atpil_ros.footage.framing import Framing, load_shrinker
 from atpil_ros.settings.rig import Camera
 
 
@@ -22,6 +22,8 @@ class FrameReader:
         self._counting = Lock()
         self.dropped = 0
         self.last_fault = ""
+        # Left to the first large frame, this would hold up a live camera for half a second.
+        load_shrinker()
 
     def read(self, message: Any) -> np.ndarray | None:
         try:

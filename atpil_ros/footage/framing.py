@@ -37,7 +37,7 @@ class Framing(NamedTuple):
     def apply(self, frame: np.ndarray) -> np.ndarray:
         """Take and give (height, width, 3)."""
         window, factor = _plan(self, *frame.shape[:2])
-        return frame[window].copy() if factor == 1 else _shrinker()(frame[window], factor)
+        return frame[window].copy() if factor == 1 else load_shrinker()(frame[window], factor)
 
 
 @lru_cache
@@ -51,7 +51,7 @@ def _plan(framing: Framing, height: int, width: int) -> tuple[tuple[slice, slice
 
 
 @cache
-def _shrinker() -> Callable[[np.ndarray, int], np.ndarray]:
+def load_shrinker() -> Callable[[np.ndarray, int], np.ndarray]:
     """It is slow to import, and the built-in cameras never need it."""
     from atpil_ros.footage.shrinking import shrink
 
