@@ -1,8 +1,6 @@
 """The `atpil` command."""
 
 import argparse
-import atexit
-import gc
 import sys
 from collections.abc import Sequence
 from types import ModuleType
@@ -21,6 +19,7 @@ from atpil_ros.cli import (
     train,
 )
 from atpil_ros.errors import AtpilError
+from atpil_ros.garbage import collect_seldom
 from atpil_ros.interrupts import interruptible
 
 COMMANDS: tuple[ModuleType, ...] = (
@@ -37,7 +36,6 @@ COMMANDS: tuple[ModuleType, ...] = (
     tabular,
 )
 """Each has `register(commands)`, which adds its parser and sets `run(args)` as a default."""
-YOUNG_OBJECTS = 20_000
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,9 +46,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     for command in COMMANDS:
         command.register(commands)
     args = parser.parse_args(argv)
-    # Or Python searches PyTorch's many objects for cycles again and again, and once more at exit.
-    gc.set_threshold(YOUNG_OBJECTS)
-    atexit.register(gc.freeze)
+    collect_seldom()
     try:
         with interruptible():
             args.run(args)

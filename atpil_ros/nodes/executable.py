@@ -6,10 +6,12 @@ import sys
 from threading import Thread
 
 from atpil_ros.errors import AtpilError
+from atpil_ros.garbage import collect_seldom
 from atpil_ros.interrupts import interruptible
 
 
 def main(name: str) -> None:
+    collect_seldom()
     try:
         with interruptible():
             from atpil_ros.nodes.graph import with_configs_read
