@@ -22,7 +22,7 @@ class FrameReader:
         self._counting = Lock()
         self.dropped = 0
         self.last_fault = ""
-        # Left to the first large frame, this would hold up a live camera for half a second.
+        # Left to the first large frame, this would hold up a live camera for a moment.
         load_shrinker()
 
     def read(self, message: Any) -> np.ndarray | None:
